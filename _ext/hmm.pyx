@@ -1,0 +1,5 @@
+"""The HMM engine."""
+
+from vector cimport LANES
+
+N_LANES = LANES

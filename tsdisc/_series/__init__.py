@@ -1,0 +1,16 @@
+"""The series layer: whatever users pass becomes a `Series`, and runs of labels become a table."""
+
+from tsdisc._series.intervals import interval_table, intervals_to_pandas, run_starts
+from tsdisc._series.series import Series, as_series
+from tsdisc._series.values import as_collection, as_floats, check_finite
+
+__all__ = [
+    "Series",
+    "as_collection",
+    "as_floats",
+    "as_series",
+    "check_finite",
+    "interval_table",
+    "intervals_to_pandas",
+    "run_starts",
+]
