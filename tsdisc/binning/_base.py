@@ -1,0 +1,132 @@
+"""What every binning method shares. A method supplies `_cuts` and nothing else."""
+
+from typing import Any, ClassVar
+
+import numpy as np
+
+from tsdisc import _kernels
+from tsdisc._checks import check_choice, check_count
+from tsdisc._series import Series, as_series
+from tsdisc._transformer import SeriesTransformer, in_user_shape
+from tsdisc._typing import Array, Floats, Ints
+from tsdisc.binning._cuts import MAX_LEVELS, bin_labels, rounding_slack
+
+
+class Binning(SeriesTransformer):
+    """Labels each value by the bin it lies in, from 0 upward; NaN gets -1.
+
+    Each column of a table is binned on its own. For one series the attributes are as below; for
+    a table `cuts_` and `levels_` are lists with an entry a column, and `n_levels_` is an array.
+
+    Attributes:
+        cuts_: The strictly rising cuts. A value on a cut belongs to the bin above it.
+        n_levels_: The number of bins, which is below `n_levels` if the data allow no more.
+        levels_: What `inverse_transform` gives for each bin: the mean of its training values, or
+            with `inverse="median"` their median. An empty bin has its midpoint.
+    """
+
+    # Whether cuts come from arithmetic that may land a rounding error above a value.
+    _has_rounded_cuts: ClassVar[bool] = False
+
+    cuts_: Any
+    levels_: Any
+    n_levels_: Any
+
+    def __init__(self, n_levels: int | None = None, *, inverse: str = "mean") -> None:
+        self.n_levels = n_levels
+        self.inverse = inverse
+
+    def fit_transform(self, X: Any, y: Any = None) -> Any:
+        series = as_series(X, name="X")
+        labels = self._fit_columns(series)
+        self._note_columns(series)
+        return self._output(series, _as_table(labels))
+
+    def inverse_transform(self, X: Any) -> Any:
+        """The level of each label; NaN for -1."""
+        series = self._like_training(X)
+        columns = []
+        for labels, levels in zip(series.values.T, self._by_column(self.levels_), strict=True):
+            labels = np.nan_to_num(labels, nan=-1) if series.has_missing else labels
+            wrong = (labels < -1) | (labels >= len(levels)) | (labels != np.floor(labels))
+            if wrong.any():
+                raise ValueError(
+                    f"labels must be whole numbers from -1 to {len(levels) - 1}, "
+                    f"not {labels[wrong][0]:g}"
+                )
+            columns.append(np.append(levels, np.nan)[labels.astype(np.intp)])
+        return in_user_shape(series, _as_table(columns))
+
+    def _cuts(self, series: Series, column: int, n_levels: int | None) -> Floats:
+        raise NotImplementedError
+
+    def _binned_values(self, series: Series) -> Floats:
+        """The values that are compared with the cuts."""
+        return series.values
+
+    def _fit(self, series: Series) -> None:
+        self._fit_columns(series)
+
+    def _transform(self, series: Series) -> Ints:
+        columns = self._binned_values(series).T
+        return _as_table(list(map(bin_labels, columns, self._by_column(self.cuts_))))
+
+    def _fit_columns(self, series: Series) -> list[Ints]:
+        n_levels = self.n_levels
+        if n_levels is not None:
+            n_levels = check_count("n_levels", n_levels, most=MAX_LEVELS)
+        check_choice("inverse", self.inverse, ("mean", "median"))
+        series.check_observed("X")
+        cuts, levels, labels = zip(
+            *(
+                self._fill_bins(values, self._cuts(series, column, n_levels))
+                for column, values in enumerate(self._binned_values(series).T)
+            ),
+            strict=True,
+        )
+        if series.is_table:
+            self.cuts_, self.levels_ = list(cuts), list(levels)
+            self.n_levels_ = np.array([len(column) for column in levels])
+        else:
+            self.cuts_, self.levels_, self.n_levels_ = cuts[0], levels[0], len(levels[0])
+        return list(labels)
+
+    def _fill_bins(self, values: Floats, cuts: Floats) -> tuple[Floats, Floats, Ints]:
+        """The final cuts, the level of each bin and the label of each value."""
+        slack = self._slack(values, cuts) if self._has_rounded_cuts and len(cuts) else 0.0
+        labels = bin_labels(values, cuts - slack)
+        bins = np.zeros((len(cuts) + 1, 4))
+        _kernels.cuts.summarize_bins(values, labels, bins)
+        counts, firsts, sums, least = bins.T
+        filled = counts > 0
+        # A cut that rounding left just above a value comes down to it.
+        cuts = np.where(filled[1:], np.minimum(cuts, least[1:]), cuts)
+        levels = firsts + sums / np.maximum(counts, 1)
+        if self.inverse == "median":
+            ordered, sizes = np.sort(values).astype(np.float64), counts[filled].astype(np.intp)
+            starts = np.cumsum(sizes) - sizes
+            levels[filled] = (ordered[starts + (sizes - 1) // 2] + ordered[starts + sizes // 2]) / 2
+        if not filled.all():
+            edges = np.concatenate([np.nextafter(cuts[:1], -np.inf), cuts, cuts[-1:]])
+            levels = np.where(filled, levels, edges[:-1] / 2 + edges[1:] / 2)
+        return cuts, levels, labels
+
+    @staticmethod
+    def _slack(values: Floats, cuts: Floats) -> float:
+        low, high = value_range(values) if len(cuts) == 1 else (cuts[0], cuts[-1])
+        return 2 * rounding_slack(low, high)
+
+    @staticmethod
+    def _by_column(fitted: Any) -> list[Floats]:
+        return fitted if isinstance(fitted, list) else [fitted]
+
+
+def value_range(values: Floats) -> tuple[float, float]:
+    low, high = values.min(), values.max()
+    if np.isnan(low):
+        low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+    return float(low), float(high)
+
+
+def _as_table(columns: list[Array]) -> Array:
+    return columns[0][:, None] if len(columns) == 1 else np.stack(columns).T

@@ -1,0 +1,42 @@
+"""Sorted values, which most methods cut. An edge is a position: the cut lies just below it."""
+
+import numpy as np
+
+from tsdisc._series import run_starts
+from tsdisc._typing import Floats, Ints
+
+
+def sorted_values(values: Floats) -> Floats:
+    """The values that are not missing, rising, as float64."""
+    ordered = np.sort(values).astype(np.float64, copy=False)
+    return ordered[: np.searchsorted(ordered, np.nan)]
+
+
+def distinct_values(values: Floats) -> tuple[Floats, Floats]:
+    """The distinct values that are not missing, rising, and how often each occurs."""
+    ordered = sorted_values(values)
+    if (ordered[1:] != ordered[:-1]).all():
+        return ordered, np.ones(len(ordered))
+    starts = run_starts(ordered)  # type: ignore[arg-type]
+    return ordered[starts], np.diff(starts, append=len(ordered)).astype(np.float64)
+
+
+def quantile_edges(ordered: Floats, n_parts: int) -> Ints:
+    """The edges of equal parts, from 0 to n. One inside a run of ties gives way to both ends."""
+    ranks = np.arange(1, n_parts) * len(ordered) // n_parts
+    at = ordered[ranks]
+    starts = np.searchsorted(ordered, at)
+    stops = np.searchsorted(ordered, at[starts < ranks], side="right")
+    return np.unique(np.concatenate([[0, len(ordered)], starts, stops]))
+
+
+def cuts_below(ordered: Floats, edges: Ints) -> Floats:
+    """A cut half way between the value at each edge and the one before."""
+    below, above = ordered[edges - 1], ordered[edges]
+    return np.maximum(below / 2 + above / 2, np.nextafter(below, np.inf))
+
+
+def resolution(distinct: Floats) -> float:
+    """The step in which values were recorded: the first decile of the gaps between them."""
+    gaps = np.diff(distinct)
+    return float(np.partition(gaps, len(gaps) // 10)[len(gaps) // 10])
