@@ -9,7 +9,7 @@ from tsdisc._checks import check_choice, check_count
 from tsdisc._series import Series, as_series
 from tsdisc._transformer import SeriesTransformer, in_user_shape
 from tsdisc._typing import Array, Floats, Ints
-from tsdisc.binning._cuts import MAX_LEVELS, bin_labels, rounding_slack
+from tsdisc.binning._cuts import MAX_LEVELS, bin_labels, check_magnitude, rounding_slack
 
 
 class Binning(SeriesTransformer):
@@ -60,16 +60,11 @@ class Binning(SeriesTransformer):
     def _cuts(self, series: Series, column: int, n_levels: int | None) -> Floats:
         raise NotImplementedError
 
-    def _binned_values(self, series: Series) -> Floats:
-        """The values that are compared with the cuts."""
-        return series.values
-
     def _fit(self, series: Series) -> None:
         self._fit_columns(series)
 
     def _transform(self, series: Series) -> Ints:
-        columns = self._binned_values(series).T
-        return _as_table(list(map(bin_labels, columns, self._by_column(self.cuts_))))
+        return _as_table(list(map(bin_labels, series.values.T, self._by_column(self.cuts_))))
 
     def _fit_columns(self, series: Series) -> list[Ints]:
         n_levels = self.n_levels
@@ -80,7 +75,7 @@ class Binning(SeriesTransformer):
         cuts, levels, labels = zip(
             *(
                 self._fill_bins(values, self._cuts(series, column, n_levels))
-                for column, values in enumerate(self._binned_values(series).T)
+                for column, values in enumerate(series.values.T)
             ),
             strict=True,
         )
@@ -125,7 +120,13 @@ def value_range(values: Floats) -> tuple[float, float]:
     low, high = values.min(), values.max()
     if np.isnan(low):
         low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+    check_magnitude(low, high)
     return float(low), float(high)
+
+
+def sturges(n_samples: int) -> int:
+    """Sturges' number of bins, 1 + ceil(log2 n)."""
+    return 1 + (n_samples - 1).bit_length()
 
 
 def _as_table(columns: list[Array]) -> Array:

@@ -11,6 +11,7 @@ from tsdisc._series import as_floats, check_finite
 from tsdisc._typing import Floats, Ints
 
 MAX_LEVELS = 1024
+LARGEST_VALUE = 1e290
 
 
 def apply_cuts(x: Any, cuts: Any) -> Ints:
@@ -44,6 +45,11 @@ def check_cuts(cuts: Any) -> Floats:
     if checked.ndim != 1 or not np.isfinite(checked).all() or (np.diff(checked) <= 0).any():
         raise ValueError(f"cuts must be finite numbers that rise strictly, not {cuts!r}")
     return checked
+
+
+def check_magnitude(low: float, high: float) -> None:
+    if max(-float(low), float(high)) > LARGEST_VALUE:
+        raise ValueError(f"values beyond {LARGEST_VALUE:g} are too large to add up; rescale them")
 
 
 def rounding_slack(low: float, high: float) -> float:

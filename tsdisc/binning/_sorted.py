@@ -4,12 +4,16 @@ import numpy as np
 
 from tsdisc._series import run_starts
 from tsdisc._typing import Floats, Ints
+from tsdisc.binning._cuts import check_magnitude
 
 
 def sorted_values(values: Floats) -> Floats:
     """The values that are not missing, rising, as float64."""
     ordered = np.sort(values).astype(np.float64, copy=False)
-    return ordered[: np.searchsorted(ordered, np.nan)]
+    ordered = ordered[: np.searchsorted(ordered, np.nan)]
+    if len(ordered):
+        check_magnitude(ordered[0], ordered[-1])
+    return ordered
 
 
 def distinct_values(values: Floats) -> tuple[Floats, Floats]:
