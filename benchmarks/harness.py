@@ -54,12 +54,18 @@ def compare(
     *,
     target: float | None = None,
     agree: Callable[[Any, Any], bool] | None = close,
+    repeats: tuple[int, int] = (1, 1),
 ) -> float:
-    """Print and return the fastest peer's time over ours. `agree=None` if answers may differ."""
+    """Print and return the fastest peer's time over ours. `agree=None` if answers may differ.
+
+    `repeats` says how often our call, and each peer's, does the work that is compared.
+    """
     our_time, our_answer = best_time(ours)
+    our_time /= repeats[0]
     peer_times = {}
     for name, call in peers.items():
         peer_times[name], answer = best_time(call)
+        peer_times[name] /= repeats[1]
         if agree and not agree(our_answer, answer):
             raise AssertionError(f"{case}: tsdisc gives {our_answer}, but {name} gives {answer}")
     ratio = min(peer_times.values()) / our_time

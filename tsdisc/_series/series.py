@@ -1,9 +1,10 @@
 """One or several sequences laid end to end, with their time axis and the holes in it."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
@@ -134,15 +135,27 @@ class Series:
 
     def to_user(self, per_sample: Array) -> Any:
         """An array with a row a sample, in the order and the sequences that the user gave."""
+        if not self.is_list:
+            return per_sample[::-1] if self.axes and self.axes[0].newest_first else per_sample
         parts = [per_sample[start:stop] for start, stop in pairwise(self.offsets.tolist())]
         for i, axis in enumerate(self.axes or ()):
             if axis.newest_first:
                 parts[i] = parts[i][::-1]
-        return parts if self.is_list else parts[0]
+        return parts
 
 
-def as_series(x: Any, *, time: Any = None, max_gap: Any = None, name: str = "x") -> Series:
-    """Resolve the user's data. `time` is an axis, a column's name, or one axis a sequence."""
+def as_series(
+    x: Any,
+    *,
+    time: Any = None,
+    max_gap: Any = None,
+    name: str = "x",
+    encode: Callable[[list[Any]], list[Any]] | None = None,
+) -> Series:
+    """Resolve the user's data. `time` is an axis, a column's name, or one axis a sequence.
+
+    `encode` turns the sequences, less their time column, into numbers.
+    """
     if isinstance(x, Series):
         return x
     is_list = is_several(x)
@@ -150,33 +163,44 @@ def as_series(x: Any, *, time: Any = None, max_gap: Any = None, name: str = "x")
     times = list(time) if is_list and isinstance(time, list | tuple) else [time] * len(parts)
     if len(times) != len(parts):
         raise ValueError(f"time has {len(times)} entries, but there are {len(parts)} series")
+    for i, part in enumerate(parts):
+        if times[i] is not None or not isinstance(part, np.ndarray):
+            parts[i], times[i] = _split_time(part, times[i])
 
-    tables, axes, has_missing = [], [], False
-    for i, stamps in enumerate(times):
-        label = f"{name}[{i}]" if is_list else name
-        parts[i], stamps = _split_time(parts[i], stamps)
-        values = as_floats(parts[i], label)
+    labels = [f"{name}[{i}]" for i in range(len(parts))] if is_list else [name]
+    arrays = list(map(as_floats, encode(parts) if encode else parts, labels))
+    for values, label in zip(arrays, labels, strict=True):
         check_shape(values, label)
-        has_missing |= check_finite(values, label)
-        if stamps is not None:
-            axes.append(as_axis(stamps, len(values)))
-            values = values[::-1] if axes[-1].newest_first else values
-        tables.append(values if values.ndim == 2 else values[:, None])
+    tables = [values if values.ndim == 2 else values[:, None] for values in arrays]
     check_same_width(tables, name)
+
+    axes = [as_axis(t, len(table)) for t, table in zip(times, tables, strict=True) if t is not None]
     if axes and (len(axes) < len(parts) or len({axis.is_clock for axis in axes}) > 1):
         raise ValueError(f"the series in {name} must all have the same kind of time axis, or none")
+    for i, axis in enumerate(axes):
+        tables[i] = tables[i][::-1] if axis.newest_first else tables[i]
 
+    values = _joined(tables)
     return Series(
-        values=_joined(tables),
-        offsets=np.cumsum([0, *map(len, tables)], dtype=np.int64),
+        values=values,
+        offsets=np.array([0, *accumulate(map(len, tables))], np.int64),
         axes=axes or None,
-        has_missing=has_missing,
-        is_table=values.ndim == 2,
+        has_missing=_check_finite_parts(values, arrays, labels),
+        is_table=arrays[0].ndim == 2,
         is_list=is_list,
         names=_names(parts[0]),
         indexes=[part.index if is_pandas(part) else None for part in parts],
         max_gap=max_gap,
     )
+
+
+def _check_finite_parts(joined: Floats, parts: list[Floats], labels: list[str]) -> bool:
+    """One pass over everything; only if that fails, part by part for the user's own position."""
+    try:
+        return check_finite(joined)
+    except ValueError:
+        pass
+    return any(list(map(check_finite, parts, labels)))
 
 
 def _split_time(x: Any, time: Any) -> tuple[Any, Any]:

@@ -1,0 +1,340 @@
+# Scaled forward-backward. Both directions are the same recursion, `sweep`:
+#
+#     message[t] = matrix . belief[t -+ 1]        or `restart`, at the edge of a sequence
+#     belief[t]  = (message[t] * likelihood[t] + FLOOR) * scale[t]        which sums to 1
+#
+# with the transposed transition matrix and the start probabilities forward, and the transition
+# matrix and ones backward. Then, with filtered = forward[t] * likelihood[t] + FLOOR,
+#
+#     posterior[t]   = filtered * backward[t] / evidence[t]               which sums to 1
+#     pairs[t, i, j] = filtered[i] * transmat[i, j] * backward belief[t + 1, j] / evidence[t]
+#
+# FLOOR is more than any mass that underflow can lose, so the result is an upper bound, and the
+# excess is at most FLOOR / evidence. `margin` is the smallest evidence: while it stays above
+# SAFE_MARGIN the result is exact to rounding, and otherwise the caller turns to log space.
+
+cdef double FLOOR = 1e-160
+cdef double TOLERANCE = 1e-11  # relative, on every entry of two vectors that are to agree
+SAFE_MARGIN = 1e-140
+
+cdef enum:
+    LOOK_AHEAD = 512  # the most samples read to guess the vector that enters a block from the right
+
+
+ctypedef struct Sweep:
+    Py_ssize_t direction, n_steps
+    const double* matrix
+    const vec* restart
+    const vec* linked
+    const vec* likelihoods
+    vec* messages
+    vec* scales
+    vec* belief  # in: the one before the first step; out: that of the last step, if it is reached
+    vec* spare
+
+
+cdef inline bint sweep(Py_ssize_t n, Sweep s, bint until_merged) noexcept nogil:
+    """Returns whether it stopped early, as every lane had rejoined the stored messages."""
+    cdef vec registers[2 * MOST_UNROLLED]
+    cdef vec* belief = &registers[0] if n <= MOST_UNROLLED else s.spare
+    cdef vec* message = belief + n
+    cdef vec carried, excess, total = splat(1), scale = splat(1), floor = splat(FLOOR)
+    cdef Py_ssize_t step, i, j, t = 0 if s.direction > 0 else s.n_steps - 1
+    for j in range(n):
+        belief[j] = s.belief[j]
+    for step in range(s.n_steps):
+        # `belief` is not yet scaled, so that the division runs beside the matrix product.
+        for j in range(n):
+            carried = splat(s.matrix[j * n]) * belief[0]
+            for i in range(1, n):
+                carried += splat(s.matrix[j * n + i]) * belief[i]
+            message[j] = where_equal(s.linked[t], splat(0), s.restart[j], carried * scale)
+        if until_merged and step % CHECK_EVERY == 0:
+            excess = splat(0)
+            for j in range(n):
+                excess = vmax(
+                    excess,
+                    vabs(message[j] - s.messages[t * n + j]) - splat(TOLERANCE) * message[j],
+                )
+            if lane_max(excess) == 0:
+                return True
+        for j in range(n):
+            s.messages[t * n + j] = message[j]
+            belief[j] = message[j] * s.likelihoods[t * n + j] + floor
+            total = belief[j] if j == 0 else total + belief[j]
+        scale = splat(1) / total
+        s.scales[t] = scale
+        t += s.direction
+    for j in range(n):
+        s.belief[j] = belief[j] * scale
+    return False
+
+
+cdef inline vec combine(Py_ssize_t n, Block block, const vec* leaving) noexcept nogil:
+    """Turn likelihoods into posteriors and sum the pairs, less their factor transmat[i, j].
+
+    `leaving` is the backward belief just past each lane. Returns the smallest evidence.
+    """
+    cdef vec registers[2 * MOST_UNROLLED]
+    cdef vec* filtered = &registers[0] if n <= MOST_UNROLLED else block.vectors + 2 * n
+    cdef vec* later = filtered + n
+    cdef vec sums[MOST_UNROLLED * MOST_UNROLLED]
+    cdef vec* pairs = &sums[0] if n <= MOST_UNROLLED else block.pairs
+    cdef vec* likelihoods = block.likelihoods
+    cdef const vec* forward = block.forward
+    cdef const vec* backward = block.backward
+    cdef const vec* scales = block.backward_scales
+    cdef const vec* linked = block.linked
+    cdef vec evidence, share, margin = splat(1), floor = splat(FLOOR)
+    cdef Py_ssize_t t, i, j
+    for j in range(n):
+        later[j] = leaving[j]
+    for i in range(n * n):
+        pairs[i] = splat(0)
+    for t in range(block.n_steps - 1, -1, -1):
+        evidence = splat(0)
+        for i in range(n):
+            filtered[i] = forward[t * n + i] * likelihoods[t * n + i] + floor
+            evidence += filtered[i] * backward[t * n + i]
+        margin = vmin(margin, evidence)
+        share = splat(1) / evidence
+        for i in range(n):
+            filtered[i] *= share
+            later[i] *= linked[t + 1]
+        for i in range(n):
+            for j in range(n):
+                pairs[i * n + j] += filtered[i] * later[j]
+        for i in range(n):
+            later[i] = (backward[t * n + i] * likelihoods[t * n + i] + floor) * scales[t]
+            likelihoods[t * n + i] = filtered[i] * backward[t * n + i]
+    for i in range(n * n):
+        block.pairs[i] = pairs[i]
+    return margin
+
+
+cdef inline vec exponentiate(Py_ssize_t n, Block block) noexcept nogil:
+    """Log-likelihoods to likelihoods, relative to each sample's largest. Returns the sum of those."""
+    cdef vec* row = block.likelihoods
+    cdef vec peak, peaks = splat(0), lowest = splat(LOWEST)
+    cdef Py_ssize_t _t, k
+    for _t in range(block.n_steps):
+        peak = lowest
+        for k in range(n):
+            peak = vmax(row[k], peak)
+        for k in range(n):
+            row[k] = vexp(row[k] - peak)
+        peaks += peak
+        row += n
+    return peaks
+
+
+cdef double sum_of_logs(const vec* factors, Py_ssize_t length) noexcept nogil:
+    """One logarithm in all: the running product sheds its exponent at every step."""
+    cdef vec product = splat(1), exponents = splat(0)
+    cdef Py_ssize_t t
+    for t in range(length):
+        product *= factors[t]
+        exponents += exponent(product)
+        product = mantissa(product)
+    return lane_sum(vlog(product) + exponents * splat(0.6931471805599453))
+
+
+cdef extern from * nogil:
+    bint unrolled_sweep "UNROLLED"(
+        bint (*f)(Py_ssize_t, Sweep, bint) noexcept nogil, Py_ssize_t, Sweep, bint)
+    vec unrolled_combine "UNROLLED"(
+        vec (*f)(Py_ssize_t, Block, const vec*) noexcept nogil, Py_ssize_t, Block, const vec*)
+
+
+cdef bint run_sweep(Py_ssize_t n, Sweep s, bint until_merged) noexcept nogil:
+    return unrolled_sweep(sweep, n, s, until_merged)
+
+
+cdef vec run_combine(Py_ssize_t n, Block block, const vec* leaving) noexcept nogil:
+    return unrolled_combine(combine, n, block, leaving)
+
+
+@cython.final
+cdef class ForwardBackward(Recursion):
+    """Threads may work on different ranges of blocks. `startprob` must sum to 1."""
+
+    cdef const double[:, ::1] transposed
+    cdef double[:, ::1] posteriors
+    cdef const int64_t[::1] chosen
+
+    def __init__(self, samples, emission, startprob, transmat, posteriors=None, chosen=None):
+        """`posteriors` gets a row a sample; with `chosen`, only that state's entry."""
+        Recursion.__init__(self, samples, emission, startprob, transmat)
+        self.transposed = transmat.T.copy()
+        self.posteriors, self.chosen = posteriors, chosen
+
+    def filter(self, Py_ssize_t first, Py_ssize_t last, bint guess):
+        """The forward pass alone. Returns a margin: the floor cannot matter to large messages."""
+        cdef Block block = self.workspace()
+        cdef vec smallest = splat(1), largest_scale = splat(1)
+        cdef Py_ssize_t index, t, k, n = self.n_states
+        cdef vec least
+        with nogil:
+            mode = flush_denormals()
+            if guess:
+                self.guess_forward(block, first)
+            for index in range(first, last):
+                self.forward(block, index, index > first)
+                for t in range(block.n_steps):
+                    least = block.forward[t * n]
+                    for k in range(1, n):
+                        least = vmin(least, block.forward[t * n + k])
+                    smallest = vmin(smallest, least + (splat(1) - block.linked[t]))
+                    largest_scale = vmax(largest_scale, block.forward_scales[t])
+                if self.posteriors is not None:
+                    self.write_filtered(block)
+            restore_denormals(mode)
+        return min(lane_min(smallest), 1 / lane_max(largest_scale)) ** 2
+
+    def smooth(self, Py_ssize_t first, Py_ssize_t last, double[::1] counts, bint guess):
+        """Both passes. Returns the margin.
+
+        `counts`, unless None, gains the expected starts, transitions and emission statistics.
+        """
+        cdef Block block = self.workspace()
+        cdef vec margin = splat(1)
+        cdef Py_ssize_t index
+        with nogil:
+            mode = flush_denormals()
+            if guess:
+                self.guess_forward(block, first)
+                self.guess_backward(block, first, last)
+            for index in range(first, last):
+                self.forward(block, index, index > first)
+                self.settle(block, -1, self.seam(self.backward_given, index),
+                            self.seam(self.backward_found, index))
+                pass_on(block.vectors, self.n_states, -1, self.seam(self.backward_given, index))
+                margin = vmin(margin, run_combine(self.n_states, block, block.vectors))
+                if counts is not None:
+                    self.count(block, &counts[0])
+                if self.posteriors is not None:
+                    self.write_posteriors(block)
+            restore_denormals(mode)
+        return lane_min(margin)
+
+    def mend(self, Py_ssize_t first, Py_ssize_t last, Py_ssize_t direction):
+        """Correct wrong guesses, once the blocks before these in `direction` are right.
+
+        Returns whether there were any, and so whether these blocks need smoothing again.
+        """
+        cdef double* given = self.forward_given if direction > 0 else self.backward_given
+        cdef double* found = self.forward_found if direction > 0 else self.backward_found
+        cdef Block block = None
+        cdef Py_ssize_t index
+        for index in range(first, last)[::direction]:
+            if 0 <= index - direction < self.n_blocks and self.take_over(
+                self.seam(given, index), self.seam(found, index - direction), TOLERANCE
+            ):
+                block = block or self.workspace()
+                with nogil:
+                    mode = flush_denormals()
+                    if direction > 0:
+                        self.forward(block, index, False)
+                    else:
+                        self.load(block, index)
+                        exponentiate(self.n_states, block)
+                        self.settle(block, -1, self.seam(given, index), self.seam(found, index))
+                    restore_denormals(mode)
+        return block is not None
+
+    cdef void forward(self, Block block, Py_ssize_t index, bint carry_on) noexcept nogil:
+        cdef double* given = self.seam(self.forward_given, index)
+        if carry_on:
+            self.take_over(given, self.seam(self.forward_found, index - 1), 0)
+        self.load(block, index)
+        cdef vec peaks = exponentiate(self.n_states, block)
+        self.settle(block, 1, given, self.seam(self.forward_found, index))
+        self.scores[index] = lane_sum(peaks) - sum_of_logs(block.forward_scales, block.n_steps)
+
+    cdef void settle(self, Block block, Py_ssize_t direction, const double* given,
+                     double* found) noexcept nogil:
+        """Sweep the lanes until each starts where its neighbour ends. Round r fixes lane r."""
+        cdef Py_ssize_t _round, n = self.n_states
+        cdef Sweep s = self.prepare(block, direction, given)
+        run_sweep(n, s, False)
+        for _round in range(LANES - 1):
+            memcpy(block.pairs, s.belief, n * sizeof(vec))
+            pass_on(s.belief, n, direction, given)
+            if run_sweep(n, s, True):
+                memcpy(s.belief, block.pairs, n * sizeof(vec))
+                break
+        take_lane(found, s.belief, n, LANES - 1 if direction > 0 else 0)
+
+    cdef Sweep prepare(self, Block block, Py_ssize_t direction, const double* given) noexcept nogil:
+        cdef Py_ssize_t k, n = self.n_states
+        cdef bint ahead = direction > 0
+        cdef vec* restart = block.vectors + n
+        for k in range(n):
+            block.vectors[k] = splat(1.0 / n)
+            restart[k] = splat(self.startprob[k] if ahead else 1)
+        pass_on(block.vectors, n, direction, given)
+        cdef Sweep s
+        s.direction, s.n_steps, s.likelihoods = direction, block.n_steps, block.likelihoods
+        s.belief, s.restart, s.spare = block.vectors, restart, block.vectors + 2 * n
+        if ahead:
+            s.matrix, s.linked = &self.transposed[0, 0], block.linked
+            s.messages, s.scales = block.forward, block.forward_scales
+        else:
+            s.matrix, s.linked = &self.transmat[0, 0], block.linked + 1
+            s.messages, s.scales = block.backward, block.backward_scales
+        return s
+
+    cdef void guess_forward(self, Block block, Py_ssize_t index) noexcept nogil:
+        """Run through the block before, from a flat vector."""
+        cdef double* given = self.seam(self.forward_given, index)
+        if index > 0:
+            self.load(block, index - 1)
+            exponentiate(self.n_states, block)
+            self.settle(block, 1, given, given)
+
+    cdef void guess_backward(self, Block block, Py_ssize_t first, Py_ssize_t last) noexcept nogil:
+        """Each lane runs back through the head of the block after another one."""
+        cdef Py_ssize_t lane, n = self.n_states, length = self.block_length
+        last = min(last, self.n_blocks - 1)
+        while first < last:
+            block.load_lanes((first + 1) * length, length, min(length // LANES, LOOK_AHEAD))
+            self.emission.log_likelihoods(block, block.likelihoods)
+            exponentiate(n, block)
+            run_sweep(n, self.prepare(block, -1, self.seam(self.backward_given, first)), False)
+            for lane in range(min(LANES, last - first)):
+                take_lane(self.seam(self.backward_given, first + lane), block.vectors, n, lane)
+            first += LANES
+
+    cdef void count(self, Block block, double* counts) noexcept nogil:
+        cdef Py_ssize_t i, j, n = self.n_states
+        cdef Py_ssize_t sequence = self.samples.first_sequence_from(block.start)
+        cdef const double* posterior
+        while self.samples.starts[sequence] < block.stop:
+            posterior = block.row(block.likelihoods, self.samples.starts[sequence])
+            for i in range(n):
+                counts[i] += posterior[i * LANES] if self.startprob[i] > 0 else 0
+            sequence += 1
+        for i in range(n):
+            for j in range(n):
+                counts[n + i * n + j] += self.transmat[i, j] * lane_sum(block.pairs[i * n + j])
+        self.emission.accumulate(block, block.likelihoods, counts + n + n * n)
+
+    cdef void write_filtered(self, Block block) noexcept nogil:
+        cdef Py_ssize_t t, i, n = self.n_states
+        for t in range(block.n_steps):
+            for i in range(t * n, (t + 1) * n):
+                block.likelihoods[i] *= block.forward[i] * block.forward_scales[t]
+        self.write_posteriors(block)
+
+    cdef void write_posteriors(self, Block block) noexcept nogil:
+        cdef Py_ssize_t lane, t, i, n = self.n_states
+        cdef vec* posteriors = block.likelihoods
+        for i in range(block.n_steps * n):  # what is this small may be the floor's doing
+            posteriors[i] = where_less(posteriors[i], splat(1e-100), splat(0), posteriors[i])
+        if self.chosen is None:
+            block.export(posteriors, &self.posteriors[block.start, 0])
+            return
+        for lane in range(LANES):
+            for t in range(block.lane_length(lane)):
+                i = block.lane_start(lane) + t
+                self.posteriors[i, 0] = lanes(posteriors + t * n + self.chosen[i])[lane]

@@ -1,0 +1,89 @@
+"""Columns of labels of any kind, as codes 0, 1, ... with NaN for a missing one."""
+
+from numbers import Number
+from typing import Any
+
+import numpy as np
+
+from tsdisc._series.values import as_floats, is_frame
+from tsdisc._typing import Array, Floats
+
+MOST_SYMBOLS = 100_000
+
+
+def split_columns(x: Any) -> list[Any]:
+    if is_frame(x):
+        return [x[name] for name in x.columns]
+    if hasattr(x, "toarray"):
+        raise TypeError("the data are sparse; pass their .toarray()")
+    if isinstance(x, np.ma.MaskedArray):
+        x = np.where(x.mask, None, x.data.astype(object))  # type: ignore[call-overload]
+    if not hasattr(x, "dtype"):
+        found = np.asarray(x)  # NumPy would turn the numbers and NaN among text into text
+        x = np.array(x, object) if found.dtype.kind in "US" else found
+    if np.ndim(x) not in (1, 2) or np.size(x) == 0:
+        as_table = "(time,) or (time, variables)"
+        raise ValueError(f"the data must be of the shape {as_table} and not empty: {np.shape(x)}")
+    return [x] if np.ndim(x) == 1 else list(x.T)
+
+
+def holds_symbols(column: Any) -> bool:
+    """Whether a column is of categories by its type: text, truth values or a categorical."""
+    if str(column.dtype).lower().startswith(("cat", "enum", "bool", "str", "<u", "|s")):
+        return True
+    values = np.asarray(column)
+    return values.dtype == object and any(
+        isinstance(value, bool) or not (isinstance(value, Number) or _is_missing(value))
+        for value in values
+    )
+
+
+def find_symbols(column: Any) -> list[Any]:
+    """The distinct labels, sorted."""
+    values = np.asarray(column)
+    if values.dtype.kind in "iu" and values.min() >= 0 and values.max() < MOST_SYMBOLS:
+        return np.flatnonzero(np.bincount(values.astype(np.intp, copy=False))).tolist()
+    distinct = np.unique(values).tolist() if values.dtype.kind in "biuf" else {*values.tolist()}
+    found = [_plain(value) for value in distinct if not _is_missing(value)]
+    if len(found) > MOST_SYMBOLS:
+        raise ValueError(f"a column has {len(found)} categories, above the limit of {MOST_SYMBOLS}")
+    return sorted(found, key=lambda s: (0, s, "") if isinstance(s, Number) else (1, 0, str(s)))
+
+
+def encode(column: Any, symbols: list[Any]) -> Floats:
+    """The position of each label in `symbols`. A label that is not there is an error."""
+    values = np.asarray(column)
+    is_coded = values.dtype.kind in "iu" and symbols == list(range(len(symbols)))
+    if is_coded and values.min() >= 0 and values.max() < len(symbols):
+        return as_floats(values)
+    codes = Codes(symbols)
+    if values.dtype.kind in "biuf":
+        distinct = np.unique(values)
+        return np.array([codes[v] for v in distinct.tolist()])[np.searchsorted(distinct, values)]
+    return np.fromiter(map(codes.__getitem__, values.tolist()), np.float64, len(values))
+
+
+class Codes(dict[Any, float]):
+    def __init__(self, symbols: list[Any]) -> None:
+        super().__init__(zip(symbols, map(float, range(len(symbols))), strict=True))
+
+    def __missing__(self, label: Any) -> float:
+        if _is_missing(label):
+            return np.nan
+        known = ", ".join(map(repr, list(self)[:10])) + ", ..." * (len(self) > 10)
+        raise ValueError(f"the symbol {label!r} is not one that the model knows ({known})")
+
+
+def as_array(symbols: list[Any]) -> Array:
+    """The symbols in a typed array if they are all of one plain type, else as objects."""
+    if {*map(type, symbols)} in ({str}, {int}, {float}, {bool}):
+        return np.array(symbols)
+    return np.fromiter(symbols, object, len(symbols))
+
+
+def _is_missing(label: Any) -> bool:
+    return label is None or type(label).__name__ == "NAType" or bool(label != label)
+
+
+def _plain(label: Any) -> Any:
+    return label.item() if isinstance(label, np.generic) else label

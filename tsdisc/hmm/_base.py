@@ -1,0 +1,205 @@
+"""Fitting by EM, as every HMM estimator does it."""
+
+import math
+import warnings
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from tsdisc._checks import check_choice, check_count, check_number
+from tsdisc._series import Series, as_floats
+from tsdisc._series.values import is_several
+from tsdisc._threads import thread_count
+from tsdisc._typing import Ints
+from tsdisc._warnings import ConvergenceWarning
+from tsdisc.hmm._chain import Chain, allowed_transitions, as_distribution, normalised
+from tsdisc.hmm._columns import Columns
+from tsdisc.hmm._em import Fit, Model
+from tsdisc.hmm._emissions import Emissions
+from tsdisc.hmm._families import FamilyAttributes, blank_emissions
+from tsdisc.hmm._fitted import cut_by_lengths
+from tsdisc.hmm._pilot import pilot_of
+from tsdisc.hmm._problem import MOST_STATES, samples_of
+from tsdisc.hmm._training import Training, e_step_on, unused_states
+
+PARAMETERS = ("startprob", "transmat", "means", "covariances", "emissionprob", "rates")
+MOST_CHOSEN = 8
+GAIN_PER_SAMPLE = 1e-10
+
+
+@dataclass(repr=False, eq=False)
+class HiddenMarkovModel(FamilyAttributes):
+    """The options that every HMM takes.
+
+    Args:
+        n_states: None tries 1 to 8 and keeps the best by BIC, or by free energy if variational.
+        n_init: How many starts are compared, on at most 16,384 samples. The best goes on.
+        max_iter: The most iterations of EM on all of the data.
+        tol: EM stops when an iteration gains less than this in total log-likelihood. "auto" is
+            1e-10 a sample, and None runs every iteration.
+        topology: "cyclic", "left_right", or a (state, state) mask of the allowed transitions.
+        min_duration: The shortest run, the first and last too, in samples or as a time ("2h").
+        sticky: Pseudo counts added to each state's stays.
+        startprob, transmat: Starting values. Their zeros stay zero.
+        fixed: The names of those starting values that are not to change.
+    """
+
+    n_states: int | None = None
+    _: KW_ONLY
+    n_init: int = 10
+    max_iter: int = 1000
+    tol: float | str | None = "auto"
+    topology: Any = None
+    min_duration: Any = None
+    sticky: float = 0.0
+    startprob: Any = None
+    transmat: Any = None
+    fixed: Any = ()
+    random_state: Any = 0
+    n_jobs: int = 1
+
+    _tries_every_count = False  # or stop at the second count that is no better
+
+    def fit(self, X: Any, y: Any = None, *, lengths: Any = None, states: Any = None) -> Self:
+        """`states` gives each sample's state where it is known, and -1 or NaN elsewhere."""
+        columns, series = self._learn_columns(X)
+        series = cut_by_lengths(series, lengths, y)
+        training = self._training(series, _known_states(states, series))
+        self._train(training, columns, series)
+        return self
+
+    def fit_predict(self, X: Any, y: Any = None, *, lengths: Any = None) -> Any:
+        return self.fit(X, y, lengths=lengths).predict(X, lengths=lengths)
+
+    def _learn_columns(self, X: Any) -> tuple[Columns, Series]:
+        return Columns.learn(X, None, None, name="X")
+
+    def _fit_count(self, blank: Model, training: Training, series: Series) -> Fit:
+        return training.fit(blank)
+
+    def _evidence(self, fit: Fit, n_parameters: int, n_samples: int) -> float:
+        return fit.history[-1] - n_parameters * math.log(n_samples) / 2
+
+    def _training(self, series: Series, known: Ints | None) -> Training:
+        thread_count(self.n_jobs)
+        fixed = (self.fixed,) if isinstance(self.fixed, str) else tuple(self.fixed)
+        for name in fixed:
+            if check_choice("fixed", name, PARAMETERS) not in self._given:
+                raise ValueError(f"{name} is to stay fixed, but no value is given for it")
+        if isinstance(self.tol, str) and check_choice("tol", self.tol, ("auto",)):
+            tol: float | None = GAIN_PER_SAMPLE * len(series)
+        else:
+            tol = None if self.tol is None else check_number("tol", self.tol)
+        samples = samples_of(series)
+        return Training(
+            samples=samples,
+            pilot=pilot_of(samples, self._duration(series)),
+            known=known,
+            given=self._given,
+            fixed=fixed,
+            n_init=check_count("n_init", self.n_init),
+            max_iter=check_count("max_iter", self.max_iter),
+            tol=tol,
+            rng=np.random.default_rng(self.random_state),
+            e_step=e_step_on(samples, known, self.n_jobs),
+        )
+
+    def _train(self, training: Training, columns: Columns, series: Series) -> None:
+        fits, sizes, evidence = {}, {}, {}
+        for n_states in self._counts(training.known):
+            emissions = blank_emissions(self, n_states, columns, training.pilot.values)
+            blank = Model(self._blank_chain(n_states), emissions, self._duration(series))
+            fits[n_states] = fit = self._fit_count(blank, training, series)
+            sizes[n_states] = _n_parameters(blank, training.fixed)
+            evidence[n_states] = self._evidence(fit, sizes[n_states], len(series))
+            best = max(evidence, key=evidence.__getitem__)
+            if n_states >= best + 2 and not self._tries_every_count:
+                break
+        fit = fits[best]
+        model = fit.model.reordered(self._order(fit.model, training))
+        self._keep(model, columns, sizes[best])
+        self.evidence_, self.history_ = evidence, np.array(fit.history)
+        self.n_iter_, self.converged_ = len(fit.history), fit.converged
+        self.unused_states_ = unused_states(model, training.samples)
+        if not fit.converged and self.tol is not None:
+            message = f"EM was still improving after max_iter={self.max_iter} iterations"
+            warnings.warn(message, ConvergenceWarning, stacklevel=3)
+
+    @property
+    def _given(self) -> tuple[str, ...]:
+        return tuple(name for name in PARAMETERS if getattr(self, name, None) is not None)
+
+    def _duration(self, series: Series) -> int:
+        wanted = self.min_duration
+        return 1 if wanted is None else series.samples_in("min_duration", wanted)
+
+    def _counts(self, known: Ints | None) -> range:
+        """The counts of states to try."""
+        shaped = [getattr(self, name) for name in self._given if name != "covariances"]
+        shaped += [self.topology] if np.ndim(self.topology) else []
+        least = 1 if known is None else int(known.max()) + 1
+        if self.n_states is None and not shaped and known is None:
+            return range(1, MOST_CHOSEN + 1)
+        implied = len(np.atleast_1d(shaped[0])) if shaped else least
+        n_states = implied if self.n_states is None else self.n_states
+        if check_count("n_states", n_states, most=MOST_STATES) < least:
+            raise ValueError(f"states holds the state {least - 1}, but n_states is {n_states}")
+        return range(n_states, n_states + 1)
+
+    def _blank_chain(self, n_states: int) -> Chain:
+        allowed = allowed_transitions(self.topology, n_states)
+        transmat, startprob = normalised(1.0 * allowed, allowed), np.full(n_states, 1 / n_states)
+        if isinstance(self.topology, str) and self.topology == "left_right":
+            startprob = np.eye(n_states)[0]
+        if self.startprob is not None:
+            startprob = as_distribution("startprob", self.startprob, (n_states,))
+        if self.transmat is not None:
+            transmat = as_distribution("transmat", self.transmat, (n_states, n_states))
+            if transmat[~allowed].any():
+                raise ValueError("transmat has a transition that topology does not allow")
+        return Chain(startprob, transmat, check_number("sticky", self.sticky))
+
+    def _order(self, model: Model, training: Training) -> Ints:
+        """By mean, unless the user's parameters, labels or topology give an order."""
+        if self._given or training.known is not None:
+            return np.arange(len(model.chain.startprob))
+        return order_by_mean(model, self.topology)
+
+    def _take_given(self, columns: Columns, emissions: Emissions) -> Self:
+        """Become fitted with the given parameters as they are."""
+        duration = (
+            1 if self.min_duration is None else check_count("min_duration", self.min_duration)
+        )
+        model = Model(self._blank_chain(self._counts(None)[0]), emissions, duration)
+        self._keep(model, columns, _n_parameters(model, ()))
+        return self
+
+
+def order_by_mean(model: Model, topology: Any) -> Ints:
+    """A ring is turned to begin with its lowest state; any other topology keeps its own order."""
+    by_mean = np.lexsort(model.emissions.moments()[0].T[::-1])
+    if topology is None:
+        return by_mean
+    is_ring = isinstance(topology, str) and topology == "cyclic"
+    return np.roll(np.arange(len(by_mean)), -by_mean[0] if is_ring else 0)
+
+
+def _n_parameters(model: Model, fixed: tuple[str, ...]) -> int:
+    return model.chain.n_parameters(fixed) + model.emissions.n_parameters(fixed)
+
+
+def _known_states(states: Any, series: Series) -> Ints | None:
+    if states is None:
+        return None
+    parts = list(states) if is_several(states) else [states]
+    given = np.concatenate([as_floats(part, "states").ravel() for part in parts])
+    if len(given) != len(series):
+        raise ValueError(f"states has {len(given)} entries, but there are {len(series)} samples")
+    given = np.nan_to_num(given, nan=-1)
+    wrong = (given != np.floor(given)) | (given < -1) | (given >= MOST_STATES)
+    if wrong.any():
+        raise ValueError(f"states[{wrong.argmax()}] is {given[wrong][0]:g}, not a state, -1 or NaN")
+    known = np.empty(len(series), np.int64)
+    known[np.hstack(series.to_user(np.arange(len(series))))] = given
+    return known if known.max() >= 0 else None

@@ -1,0 +1,71 @@
+"""Gaussian columns that are independent given the state."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from tsdisc import _kernels
+from tsdisc._typing import Floats, Ints
+from tsdisc.hmm._emissions.base import Emissions
+from tsdisc.hmm._emissions.spread import Spread
+
+LOG_ROOT_TWO_PI = 0.9189385332046727
+
+
+@dataclass
+class Gaussian(Emissions):
+    means: Floats  # (state, column)
+    variances: Floats  # (state, column), in squared `units`
+    units: Floats
+    floors: Floats
+
+    by_state = ("means", "variances")
+
+    @classmethod
+    def blank(cls, n_states: int, spread: Spread) -> "Gaussian":
+        """Every state like the data as a whole."""
+        means, variances = (np.tile(row, (n_states, 1)) for row in (spread.means, spread.variances))
+        return cls(means, variances, spread.units, spread.floors)
+
+    @cached_property
+    def deviations(self) -> Floats:
+        return np.sqrt(self.variances) * self.units
+
+    @property
+    def covariances(self) -> Floats:
+        return self.variances * self.units * self.units
+
+    def kernel(self, first_column: int = 0) -> Any:
+        return _kernels.hmm.Gaussian(
+            first_column, np.array([self.means, 1 / self.deviations, self.log_peaks()])
+        )
+
+    def updated(self, statistics: Floats, fixed: tuple[str, ...] = ()) -> "Gaussian":
+        _, shifts, squares = standard_moments(statistics, self.means.shape)
+        means, variances = self.means, self.variances
+        if "means" not in fixed:
+            means, squares = means + shifts * self.deviations, squares - shifts * shifts
+        if "covariances" not in fixed:
+            variances = np.maximum(variances * squares, self.floors)
+        return Gaussian(means, variances, self.units, self.floors)
+
+    def moments(self) -> tuple[Floats, Floats]:
+        return self.means, self.deviations
+
+    def log_peaks(self) -> Floats:
+        return -LOG_ROOT_TWO_PI - np.log(self.deviations)
+
+    def draw(self, states: Ints, rng: np.random.Generator) -> Floats:
+        return rng.normal(self.means[states], self.deviations[states])
+
+    def n_parameters(self, fixed: tuple[str, ...] = ()) -> int:
+        return self.means.size * (("means" not in fixed) + ("covariances" not in fixed))
+
+
+def standard_moments(statistics: Floats, shape: tuple[int, ...]) -> tuple[Floats, Floats, Floats]:
+    """The kernel's counts, and its means of z and z^2. A state without samples gets 0 and 1."""
+    sums = statistics.reshape(*shape, 3)
+    counts = sums[..., 0] + 1e-30
+    return counts, sums[..., 1] / counts, (sums[..., 2] + 1e-30) / counts
