@@ -1,12 +1,27 @@
 """The bin of each value, and the mean of each bin."""
 
 from cython cimport floating
+from libc.math cimport INFINITY
 from libc.stdint cimport int64_t
+from libc.stdlib cimport calloc, free
 from vector cimport LANES, load, splat, store, vec, where_equal, where_less
 
 cdef enum:
-    GROUP = 4  # vectors in flight, so that no addition waits for the last
     BLOCK = 512
+    GROUP = 4  # vectors in flight, so that no addition waits for the last
+    PARTS = 8  # sums that take turns, for the same reason
+
+
+cdef struct Sum:
+    double count
+    double total
+
+
+cdef struct Tally:
+    # Summing about a value of the bin keeps an offset from cancelling, and a constant exact.
+    double origin
+    double least
+    Sum[PARTS] parts
 
 
 def apply_cuts(const floating[:] values, const double[::1] cuts, int64_t[::1] labels):
@@ -68,21 +83,30 @@ cdef void bisect_cuts(const double* block, Py_ssize_t size, const double* cuts,
 
 
 def summarize_bins(const floating[:] values, const int64_t[::1] labels, double[:, ::1] bins):
-    """Adds to bins[label], zero at first: (count, first value, sum about it, least value).
-
-    Summing about a value of the bin keeps an offset from cancelling, and a constant exact.
-    """
-    cdef Py_ssize_t t
+    """Writes (count, mean, least value) to each row of `bins`. An empty bin has no mean."""
+    cdef Py_ssize_t n_bins = bins.shape[0], t, label, i
     cdef double x
-    cdef double* row
+    cdef Tally* tally
+    cdef Tally* tallies = <Tally*>calloc(n_bins, sizeof(Tally))
+    if not tallies:
+        raise MemoryError
     with nogil:
+        for label in range(n_bins):
+            tallies[label].least = INFINITY
         for t in range(values.shape[0]):
             if labels[t] >= 0:
-                x = values[t]
-                row = &bins[0, 0] + 4 * labels[t]
-                if row[0] == 0:
-                    row[1] = row[3] = x
-                row[0] += 1
-                row[2] += x - row[1]
-                if x < row[3]:
-                    row[3] = x
+                x, tally = values[t], tallies + labels[t]
+                if x < tally.least:
+                    if tally.least == INFINITY:
+                        tally.origin = x
+                    tally.least = x
+                tally.parts[<size_t>t % PARTS].count += 1
+                tally.parts[<size_t>t % PARTS].total += x - tally.origin
+        for label in range(n_bins):
+            tally = tallies + label
+            for i in range(1, PARTS):
+                tally.parts[0].count += tally.parts[i].count
+                tally.parts[0].total += tally.parts[i].total
+            bins[label, 0], bins[label, 2] = tally.parts[0].count, tally.least
+            bins[label, 1] = tally.origin + tally.parts[0].total / tally.parts[0].count
+    free(tallies)

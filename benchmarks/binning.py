@@ -87,7 +87,7 @@ def sax(_: Path) -> None:
     warnings.simplefilter("ignore")
     X = datasets.white_noise(10_000 * 1024).reshape(10_000, 1024).cumsum(axis=1)
     for word_length, alphabet_size in ((8, 4), (16, 8), (128, 8)):
-        aeon = SAX(word_length, alphabet_size)
+        aeon = SAX(word_length, alphabet_size, znormalized=False)
         pyts = make_pipeline(
             StandardScaler(),
             PiecewiseAggregateApproximation(window_size=1024 // word_length),

@@ -90,13 +90,12 @@ class Binning(SeriesTransformer):
         """The final cuts, the level of each bin and the label of each value."""
         slack = self._slack(values, cuts) if self._has_rounded_cuts and len(cuts) else 0.0
         labels = bin_labels(values, cuts - slack)
-        bins = np.zeros((len(cuts) + 1, 4))
+        bins = np.empty((len(cuts) + 1, 3))
         _kernels.cuts.summarize_bins(values, labels, bins)
-        counts, firsts, sums, least = bins.T
+        counts, levels, least = bins.T.copy()
         filled = counts > 0
         # A cut that rounding left just above a value comes down to it.
-        cuts = np.where(filled[1:], np.minimum(cuts, least[1:]), cuts)
-        levels = firsts + sums / np.maximum(counts, 1)
+        cuts = np.minimum(cuts, least[1:])
         if self.inverse == "median":
             ordered, sizes = np.sort(values).astype(np.float64), counts[filled].astype(np.intp)
             starts = np.cumsum(sizes) - sizes

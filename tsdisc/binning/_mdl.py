@@ -32,7 +32,7 @@ class MDLHistogram(Binning):
         n_levels: int | None = None,
         *,
         precision: float | None = None,
-        max_levels: int = 100,
+        max_levels: int = 256,
         inverse: str = "mean",
     ) -> None:
         super().__init__(n_levels, inverse=inverse)
