@@ -43,10 +43,9 @@ def partition(const double[::1] values, const double[::1] weights, double[:, ::1
     cdef Programme p = Programme(
         &work[0, 0], &work[1, 0], &work[2, 0], &work[3, 0], &work[4, 0], &choice[0]
     )
-    cdef double origin, reach = values[n - 1] - values[0], below, above, cut
     cdef int64_t* row
     with nogil:
-        origin = prefix_sums(&p, &values[0], &weights[0], n, reach if reach else 1)
+        prefix_sums(&p, &values[0], &weights[0], n)
     for k in range(1, edges.shape[0] + 1):
         PyErr_CheckSignals()
         with nogil:
@@ -54,22 +53,35 @@ def partition(const double[::1] values, const double[::1] weights, double[:, ::1
             row[0], row[k] = 0, n
             if k > 1:
                 add_bin(&p, &edges[k - 2, 0], row, k)
+                place_cuts(&values[0], &weights[0], row, k, &cuts[k - 1, 0])
             errors[k - 1] = 0
             for c in range(k):
                 errors[k - 1] += cost(&p, row[c], row[c + 1])
-            for c in range(1, k):
-                below, above = mean(&p, row[c - 1], row[c]), mean(&p, row[c], row[c + 1])
-                cut = origin + reach * (below + above) / 2
-                if not values[row[c] - 1] < cut <= values[row[c]]:  # only by rounding
-                    cut = values[row[c]]
-                cuts[k - 1, c - 1] = cut
 
 
-cdef double prefix_sums(Programme* p, const double* values, const double* weights,
-                        Py_ssize_t n, double reach) noexcept nogil:
+cdef void place_cuts(const double* values, const double* weights, const int64_t* edges,
+                     Py_ssize_t k, double* cuts) noexcept nogil:
+    """Half way between the means, which are taken afresh since the prefix sums are tilted."""
+    cdef double first, weight, total, mean, last_mean = 0, cut
+    cdef Py_ssize_t c, i
+    for c in range(k):
+        first, weight, total = values[edges[c]], 0, 0
+        for i in range(edges[c], edges[c + 1]):
+            weight += weights[i]
+            total += weights[i] * (values[i] - first)
+        mean = first + total / weight
+        if c:
+            cut = (last_mean + mean) / 2
+            cuts[c - 1] = cut if values[edges[c] - 1] < cut <= first else first
+        last_mean = mean
+
+
+cdef void prefix_sums(Programme* p, const double* values, const double* weights,
+                      Py_ssize_t n) noexcept nogil:
     # Sums run outward from the middle value, so a far outlier blurs no range but its own.
     cdef Py_ssize_t middle = n // 2, i
     cdef double origin = values[middle], tilt = TILT / n, w, x
+    cdef double reach = values[n - 1] - values[0] if n > 1 else 1
     cdef double weight = 0, total = 0, squares = 0
     p.weight[middle] = p.total[middle] = p.squares[middle] = 0
     for i in range(middle, n):
@@ -81,17 +93,13 @@ cdef double prefix_sums(Programme* p, const double* values, const double* weight
         w, x = weights[i] * (1 + tilt * i), (values[i] - origin) / reach
         weight, total, squares = weight - w, total - w * x, squares - w * x * x
         p.weight[i], p.total[i], p.squares[i] = weight, total, squares
-    return origin
-
-
-cdef inline double mean(const Programme* p, Py_ssize_t j, Py_ssize_t i) noexcept nogil:
-    return (p.total[i] - p.total[j]) / (p.weight[i] - p.weight[j])
 
 
 cdef inline double cost(const Programme* p, Py_ssize_t j, Py_ssize_t i) noexcept nogil:
     if i - j == 1:
         return 0
-    return max(0.0, p.squares[i] - p.squares[j] - (p.total[i] - p.total[j]) * mean(p, j, i))
+    cdef double total = p.total[i] - p.total[j]
+    return max(0.0, p.squares[i] - p.squares[j] - total * total / (p.weight[i] - p.weight[j]))
 
 
 cdef void add_bin(Programme* p, const int64_t* old, int64_t* edges, Py_ssize_t k) noexcept nogil:

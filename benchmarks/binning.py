@@ -25,7 +25,7 @@ def scikit_learn(x: Any, n_levels: int, strategy: str) -> dict[str, harness.Call
 
 
 def simple(_: Path) -> None:
-    for n_samples, n_levels in ((LONG, 5), (LONG, 20), (LONG, 256), (1000, 5)):
+    for n_samples, n_levels in ((LONG, 2), (LONG, 5), (LONG, 20), (LONG, 256), (1000, 5)):
         x = noisy_levels(n_samples)
         for method, strategy, target in (
             (binning.EqualWidth, "uniform", 5),

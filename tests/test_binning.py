@@ -1,4 +1,4 @@
-from itertools import combinations
+from itertools import combinations, product
 from math import comb, log
 
 import numpy as np
@@ -163,11 +163,21 @@ def test_in_a_grid_search():
     ("ours", "theirs"), [(EqualWidth, "uniform"), (EqualFrequency, "quantile")]
 )
 def test_against_scikit_learn(ours, theirs):
-    for n_levels in (2, 7, 10):
+    for n_levels, x in product((2, 7, 10), (NOISY, enduring_states(60_000).values)):
         peer = KBinsDiscretizer(n_levels, encode="ordinal", strategy=theirs)
         peer.set_params(quantile_method="averaged_inverted_cdf")
-        labels = ours(n_levels).fit_transform(NOISY[:, None])
-        np.testing.assert_array_equal(labels, peer.fit_transform(NOISY[:, None]))
+        labels = ours(n_levels).fit_transform(x[:, None])
+        np.testing.assert_array_equal(labels, peer.fit_transform(x[:, None]))
+
+
+@pytest.mark.parametrize("n_levels", [1, 2, 5, 40, 200])
+def test_means_of_the_bins_on_each_build(cpu_level, n_levels):
+    x = np.sort(enduring_states(3001).values)
+    x[::13] = np.nan
+    fitted = EqualWidth(n_levels)
+    labels = fitted.fit_transform(x)
+    expected = pd.Series(x).groupby(labels).transform("mean")
+    np.testing.assert_allclose(fitted.inverse_transform(labels), expected)
 
 
 def test_equal_width_cuts_are_round_and_empty_bins_stay():
@@ -244,11 +254,16 @@ def test_mdl_against_all_histograms(seed):
     def code_length(cuts):
         counts, edges = np.histogram(x, [low, *cuts, high])
         fit = np.sum(counts * np.log(np.maximum(counts, 1) / len(x) / np.diff(edges)))
-        return log_regrets(len(x), len(counts))[-1] + log(comb(len(candidates), len(cuts))) - fit
+        return log_regrets(len(x), len(counts))[-1] + log(comb(np.ptp(x), len(cuts))) - fit
 
     every = (cuts for k in range(len(candidates) + 1) for cuts in combinations(candidates, k))
     ours = MDLHistogram(precision=1).fit(x).cuts_
     assert code_length(ours) == pytest.approx(min(map(code_length, every)))
+
+
+@pytest.mark.parametrize("n_samples", [30, 300, 3000])
+def test_mdl_finds_no_structure_in_even_noise(n_samples):
+    assert MDLHistogram().fit(np.random.default_rng(0).random(n_samples)).n_levels_ == 1
 
 
 def test_mdl_finds_the_steps_of_a_density():

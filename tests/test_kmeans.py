@@ -43,6 +43,7 @@ def test_against_the_plain_programme(cpu_level, law):
 
 def test_the_case_that_traps_lloyd():
     assert KMeans1D(2).fit_transform([-2, 0, 1]).tolist() == [0, 1, 1]
+    assert KMeans1D(2).fit([1, 2, 7, 8]).cuts_.tolist() == [4.5]
 
 
 @pytest.mark.parametrize("outlier", [-1e9, 1e9])

@@ -1,6 +1,6 @@
 """What every binning method shares. A method supplies `_cuts` and nothing else."""
 
-from typing import Any, ClassVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -9,7 +9,14 @@ from tsdisc._checks import check_choice, check_count
 from tsdisc._series import Series, as_series
 from tsdisc._transformer import SeriesTransformer, in_user_shape
 from tsdisc._typing import Array, Floats, Ints
-from tsdisc.binning._cuts import MAX_LEVELS, bin_labels, check_magnitude, rounding_slack
+from tsdisc.binning._cuts import MAX_LEVELS, bin_labels
+
+
+class RoundedCuts(NamedTuple):
+    """Cuts from arithmetic. One that lies within `slack` above a value comes down to it."""
+
+    cuts: Floats
+    slack: float
 
 
 class Binning(SeriesTransformer):
@@ -24,9 +31,6 @@ class Binning(SeriesTransformer):
         levels_: What `inverse_transform` gives for each bin: the mean of its training values, or
             with `inverse="median"` their median. An empty bin has its midpoint.
     """
-
-    # Whether cuts come from arithmetic that may land a rounding error above a value.
-    _has_rounded_cuts: ClassVar[bool] = False
 
     cuts_: Any
     levels_: Any
@@ -57,7 +61,7 @@ class Binning(SeriesTransformer):
             columns.append(np.append(levels, np.nan)[labels.astype(np.intp)])
         return in_user_shape(series, _as_table(columns))
 
-    def _cuts(self, series: Series, column: int, n_levels: int | None) -> Floats:
+    def _cuts(self, series: Series, column: int, n_levels: int | None) -> Floats | RoundedCuts:
         raise NotImplementedError
 
     def _fit(self, series: Series) -> None:
@@ -86,15 +90,15 @@ class Binning(SeriesTransformer):
             self.cuts_, self.levels_, self.n_levels_ = cuts[0], levels[0], len(levels[0])
         return list(labels)
 
-    def _fill_bins(self, values: Floats, cuts: Floats) -> tuple[Floats, Floats, Ints]:
+    def _fill_bins(
+        self, values: Floats, found: Floats | RoundedCuts
+    ) -> tuple[Floats, Floats, Ints]:
         """The final cuts, the level of each bin and the label of each value."""
-        slack = self._slack(values, cuts) if self._has_rounded_cuts and len(cuts) else 0.0
-        labels = bin_labels(values, cuts - slack)
-        bins = np.empty((len(cuts) + 1, 3))
-        _kernels.cuts.summarize_bins(values, labels, bins)
+        cuts, slack = found if isinstance(found, RoundedCuts) else (found, 0.0)
+        labels, bins = np.empty(len(values), np.int64), np.empty((len(cuts) + 1, 3))
+        _kernels.cuts.apply_cuts(values, cuts - slack, labels, bins)
         counts, levels, least = bins.T.copy()
         filled = counts > 0
-        # A cut that rounding left just above a value comes down to it.
         cuts = np.minimum(cuts, least[1:])
         if self.inverse == "median":
             ordered, sizes = np.sort(values).astype(np.float64), counts[filled].astype(np.intp)
@@ -106,21 +110,8 @@ class Binning(SeriesTransformer):
         return cuts, levels, labels
 
     @staticmethod
-    def _slack(values: Floats, cuts: Floats) -> float:
-        low, high = value_range(values) if len(cuts) == 1 else (cuts[0], cuts[-1])
-        return 2 * rounding_slack(low, high)
-
-    @staticmethod
     def _by_column(fitted: Any) -> list[Floats]:
         return fitted if isinstance(fitted, list) else [fitted]
-
-
-def value_range(values: Floats) -> tuple[float, float]:
-    low, high = values.min(), values.max()
-    if np.isnan(low):
-        low, high = np.fmin.reduce(values), np.fmax.reduce(values)
-    check_magnitude(low, high)
-    return float(low), float(high)
 
 
 def sturges(n_samples: int) -> int:

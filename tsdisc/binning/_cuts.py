@@ -48,7 +48,7 @@ def check_cuts(cuts: Any) -> Floats:
 
 
 def check_magnitude(low: float, high: float) -> None:
-    if max(-float(low), float(high)) > LARGEST_VALUE:
+    if not -LARGEST_VALUE <= float(low) <= float(high) <= LARGEST_VALUE:
         raise ValueError(f"values beyond {LARGEST_VALUE:g} are too large to add up; rescale them")
 
 

@@ -56,7 +56,10 @@ class MDLHistogram(Binning):
         edges, likelihoods = search_bins(_bin_likelihoods(cells, sides), most, exact=True)
         chosen = len(edges) - 1
         if n_levels is None:
-            choices = [math.log(math.comb(len(sides) - 2, i)) for i in range(len(edges))]
+            # A cut is paid for as one among all sides of cells. Were it one among the candidates,
+            # which lie at the data, a bin round each sample would cost next to nothing.
+            taken = np.arange(len(edges) - 1)
+            choices = np.append(0, np.cumsum(np.log((cells[-1] - taken) / (taken + 1))))
             chosen = int(np.argmin(log_regrets(len(cells), len(edges)) + choices - likelihoods))
         inner = sides[edges[chosen]]
         above = ordered[np.searchsorted(cells, inner)]

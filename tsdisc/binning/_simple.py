@@ -8,8 +8,8 @@ import numpy as np
 from tsdisc import _kernels
 from tsdisc._series import Series
 from tsdisc._typing import Floats
-from tsdisc.binning._base import Binning, sturges, value_range
-from tsdisc.binning._cuts import check_cuts, gaussian_cuts, rounding_slack
+from tsdisc.binning._base import Binning, RoundedCuts, sturges
+from tsdisc.binning._cuts import check_cuts, check_magnitude, gaussian_cuts, rounding_slack
 
 SAX_LEVELS = 4
 
@@ -20,15 +20,18 @@ class EqualWidth(Binning):
     A cut within rounding of a short decimal is that decimal. `n_levels=None` takes Sturges' rule.
     """
 
-    _has_rounded_cuts = True
-
-    def _cuts(self, series: Series, column: int, n_levels: int | None) -> Floats:
+    def _cuts(self, series: Series, column: int, n_levels: int | None) -> RoundedCuts:
         values = series.values[:, column]
-        low, high = value_range(values)
+        if series.has_missing:
+            low, high = float(np.fmin.reduce(values)), float(np.fmax.reduce(values))
+        else:
+            low, high = float(values.min()), float(values.max())
+        check_magnitude(low, high)
         n_levels = n_levels or sturges(int(np.count_nonzero(~np.isnan(values))))
         slack = rounding_slack(low, high)
         cuts = (low + (high - low) * j / n_levels for j in range(1, n_levels))
-        return np.array(sorted({_shortest_decimal(cut, slack) for cut in cuts} - {low}))
+        rounded = sorted({_shortest_decimal(cut, slack) for cut in cuts} - {low})
+        return RoundedCuts(np.array(rounded), min(2 * slack, (high - low) / n_levels / 100))
 
 
 def _shortest_decimal(number: float, slack: float) -> float:
@@ -46,15 +49,16 @@ class SAXBinning(Binning):
     put `tsdisc.preprocess.FrameMean` before it; for words, see `tsdisc.symbolic.SAX`.
     """
 
-    _has_rounded_cuts = True
-
-    def _cuts(self, series: Series, column: int, n_levels: int | None) -> Floats:
+    def _cuts(self, series: Series, column: int, n_levels: int | None) -> RoundedCuts:
         mean, deviation = np.empty((2, 1))
         _kernels.run_moments.run_moments(
             series.values[:, column], np.array([0]), np.array([len(series)]), mean, deviation
         )
         scale = deviation[0] or abs(mean[0]) or 1.0
-        return np.unique(mean[0] + scale * gaussian_cuts(n_levels or SAX_LEVELS))
+        low, high = mean[0] - scale, mean[0] + scale
+        check_magnitude(low, high)
+        cuts = np.unique(mean[0] + scale * gaussian_cuts(n_levels or SAX_LEVELS))
+        return RoundedCuts(cuts, 2 * rounding_slack(low, high))
 
 
 class FixedCuts(Binning):
