@@ -1,0 +1,73 @@
+"""Euclidean distances between rows, summed term by term: an offset cancels nothing."""
+
+from libc.math cimport fabs, sqrt
+
+from plus_square cimport plus_square
+from vector cimport LANES, aligned, flush_denormals, lanes, restore_denormals, splat, vec
+
+import numpy as np
+
+cdef enum:
+    ROWS = 4  # of X, against
+    VECTORS = 2  # of rows of Y, one in each lane
+    COLUMNS = VECTORS * LANES
+
+
+def block(const double[:, ::1] X, const double[:, ::1] Y, double[:, :] out):
+    cdef Py_ssize_t n = X.shape[0], m = Y.shape[0], length = X.shape[1]
+    cdef double[::1] work = np.empty(length * COLUMNS + LANES)
+    cdef vec* y = aligned(&work[0])
+    cdef vec totals[ROWS * VECTORS]
+    cdef const double* x[ROWS]
+    cdef Py_ssize_t top, first = 0, r, c, t
+    cdef double total
+    with nogil:
+        while first < m:
+            for t in range(length):
+                for c in range(COLUMNS):
+                    lanes(y)[t * COLUMNS + c] = Y[min(first + c, m - 1), t]
+            top = 0
+            while top < n:
+                for r in range(ROWS):
+                    x[r] = &X[min(top + r, n - 1), 0]
+                sum_squares(x, y, length, totals)
+                for r in range(min(<Py_ssize_t>ROWS, n - top)):
+                    for c in range(min(<Py_ssize_t>COLUMNS, m - first)):
+                        total = lanes(totals)[r * COLUMNS + c]
+                        out[top + r, first + c] = (
+                            sqrt(total) if 1e-250 < total < 1e300
+                            else rescaled(x[r], &Y[first + c, 0], length)
+                        )
+                top += ROWS
+            first += COLUMNS
+
+
+cdef inline void sum_squares(const double** x, const vec* y, Py_ssize_t length,
+                             vec* out) noexcept nogil:
+    cdef vec totals[ROWS * VECTORS]
+    cdef vec gap
+    cdef Py_ssize_t t, r, c
+    cdef unsigned mode = flush_denormals()
+    for r in range(ROWS * VECTORS):
+        totals[r] = splat(0)
+    for t in range(length):
+        for r in range(ROWS):
+            for c in range(VECTORS):
+                gap = splat(x[r][t]) - y[t * VECTORS + c]
+                totals[r * VECTORS + c] = plus_square(totals[r * VECTORS + c], gap)
+    for r in range(ROWS * VECTORS):
+        out[r] = totals[r]
+    restore_denormals(mode)
+
+
+cdef double rescaled(const double* x, const double* y, Py_ssize_t length) noexcept nogil:
+    """The distance in units of the largest difference, where plain squares leave the range."""
+    cdef double largest = 0, total = 0
+    cdef Py_ssize_t t
+    for t in range(length):
+        largest = max(largest, fabs(x[t] - y[t]))
+    if not 0 < largest <= 1.79e308:
+        return largest
+    for t in range(length):
+        total += ((x[t] - y[t]) / largest) ** 2
+    return largest * sqrt(total)
