@@ -1,0 +1,36 @@
+"""The square matrix of distances that every clustering and score starts from."""
+
+from typing import Any
+
+import numpy as np
+
+from tsdisc._series import as_floats
+from tsdisc._typing import Floats
+from tsdisc.distance import pairwise
+
+PRECOMPUTED = "precomputed"
+
+
+def square_distances(X: Any, *, metric: str, **options: Any) -> Floats:
+    if metric != PRECOMPUTED:
+        return pairwise(X, metric=metric, **options)
+    from scipy.spatial.distance import squareform
+
+    given = as_distances(X)
+    if given.ndim == 1:
+        return np.asarray(squareform(given))
+    if given.ndim != 2 or given.shape[0] != given.shape[1] or not given.size:
+        raise ValueError(f"precomputed distances must be square or condensed, not {given.shape}")
+    square = np.maximum(given, given.T)
+    rounding = 1e-6 * square.max()
+    if (square - given).max() > rounding or square.diagonal().max() > rounding:
+        raise ValueError("precomputed distances must be symmetric, with zeros on the diagonal")
+    np.fill_diagonal(square, 0)
+    return np.ascontiguousarray(square)
+
+
+def as_distances(X: Any) -> Floats:
+    given = as_floats(X, "X").astype(np.float64, copy=False)
+    if given.size and not 0 <= given.min() <= given.max() < np.inf:
+        raise ValueError("precomputed distances must be finite and not negative")
+    return given
