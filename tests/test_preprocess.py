@@ -189,6 +189,7 @@ def test_cycles_go_back_in(step):
         (lambda: resample(WALK, 1e-9), "grid of over"),
         (lambda: Lag(-1).fit(WALK), "lags"),
         (lambda: RemovePeriods(1).fit(WALK), "period"),
+        (lambda: RemovePeriods(50).fit(WALK).transform(WALK[:9]), "shorter than the period"),
         (lambda: RemoveSeason(200).fit(WALK), "two periods"),
         (lambda: dominant_periods([1, 2, 3, 4], time=[0, 1, 2, 1e12]), "holes"),
     ],

@@ -109,6 +109,11 @@ class RemovePeriods(_CycleRemover):
         super()._fit(series)
 
     def _cycle(self, values: Floats, steps: Floats, column: int) -> Floats:
+        longest = max(self.periods_[column], default=0)
+        if steps[-1] + 1 < longest:  # part of a wave cannot be told from a level or a trend
+            raise ValueError(
+                f"a sequence of {len(steps)} samples is shorter than the period of {longest:g}"
+            )
         harmonics = np.outer(np.arange(1, self.n_harmonics + 1), 1 / self.periods_[column])
         return _fit_waves(values, steps, np.unique(harmonics[harmonics <= 0.5]))[0]
 
