@@ -71,6 +71,19 @@ def kmeans(_: Path) -> None:
         )
 
 
+def mixture(_: Path) -> None:
+    from sklearn.mixture import GaussianMixture
+
+    for n_samples in (LONG, 1000):
+        x = noisy_levels(n_samples)
+        harness.compare(
+            f"MixtureBinning(5), {n_samples:,}",
+            partial(binning.MixtureBinning(5).fit_transform, x),
+            {"scikit-learn": partial(GaussianMixture(5, random_state=0).fit_predict, x[:, None])},
+            agree=None,
+        )
+
+
 def without_peers(_: Path) -> None:
     x = noisy_levels(LONG)
     for method in (binning.MDLHistogram(), binning.SingleLink(), binning.SAXBinning()):
@@ -102,5 +115,18 @@ def sax(_: Path) -> None:
         )
 
 
+def sliding_sax(_: Path) -> None:
+    from aeon.transformations.collection.dictionary_based import SAX
+
+    x = datasets.random_walk(10**5)
+    aeon = SAX(8, 4, znormalized=False, window_size=128)
+    harness.compare(
+        "SAX(8, 4), windows of 128 in 100,000",
+        lambda: symbolic.SAX(8, 4).sliding(x, 128).symbols,
+        {"aeon": lambda: np.squeeze(aeon.fit_transform(x[None]))},
+        agree=np.array_equal,
+    )
+
+
 if __name__ == "__main__":
-    harness.run(simple, persist, kmeans, without_peers, sax)
+    harness.run(simple, persist, kmeans, mixture, without_peers, sax, sliding_sax)

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from scipy import stats
 from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
+from sklearn.mixture import GaussianMixture
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import KBinsDiscretizer
@@ -19,6 +20,7 @@ from tsdisc.binning import (
     FixedCuts,
     KMeans1D,
     MDLHistogram,
+    MixtureBinning,
     Persist,
     SAXBinning,
     SingleLink,
@@ -26,6 +28,7 @@ from tsdisc.binning import (
     gaussian_cuts,
 )
 from tsdisc.binning._mdl import log_regrets
+from tsdisc.binning._mixture import _borders, _Component
 from tsdisc.datasets import enduring_states
 
 METHODS = [
@@ -33,6 +36,7 @@ METHODS = [
     EqualFrequency(),
     KMeans1D(),
     MDLHistogram(),
+    MixtureBinning(),
     Persist(),
     Persist(divergence="wasserstein", search="exact"),
     SAXBinning(),
@@ -213,6 +217,29 @@ def test_sax_cuts():
 def test_fixed_cuts():
     assert FixedCuts([0, 10]).fit_transform([-1, 0, 10, np.nan]).tolist() == [0, 1, 2, -1]
     assert FixedCuts([[0], [1, 2]]).fit_transform([[2, 2], [-1, 1]]).tolist() == [[1, 2], [0, 1]]
+
+
+def test_mixture_against_scikit_learn():
+    x = enduring_states(3000, 3, separation=(1.5, 2)).values
+    peer = GaussianMixture(3, tol=1e-8, max_iter=1000, random_state=0).fit(x[:, None])
+    expected = np.argsort(np.argsort(peer.means_[:, 0]))[peer.predict(x[:, None])]
+    assert np.mean(MixtureBinning().fit_transform(x) == expected) > 0.998
+
+
+def test_a_mixture_of_a_long_series():
+    x, truth, *_ = enduring_states(100_000, 3, separation=(3, 4))
+    assert np.mean(MixtureBinning(3).fit_transform(x) == truth) > 0.998
+
+
+def test_a_mixture_does_not_settle_on_rounded_values():
+    assert np.mean(MixtureBinning(3, n_init=10).fit_transform(np.round(NOISY)) == TRUTH) > 0.9
+
+
+def test_a_component_that_is_outweighed_gets_no_bin():
+    parts = [_Component(0.4, 0, 1), _Component(0.01, 1, 0.8), _Component(0.59, 3, 4)]
+    _, cut = _borders(parts)
+    assert 0.4 * stats.norm.pdf(cut) == pytest.approx(0.59 * stats.norm.pdf(cut, 3, 2))
+    assert 0 < cut < 3
 
 
 def test_single_link():

@@ -5,6 +5,7 @@ from sklearn.pipeline import make_pipeline
 from statsmodels.tsa.seasonal import STL
 
 from tsdisc.datasets import load_seattle, random_walk, white_noise
+from tsdisc.hmm import GaussianHMM
 from tsdisc.preprocess import (
     Difference,
     FillGaps,
@@ -72,6 +73,16 @@ def test_fills_follow_the_time_axis_and_stay_in_their_sequence():
     np.testing.assert_allclose(FillGaps().fit_transform(x), x.interpolate("time"))
     parts = FillGaps("forward").fit_transform([np.array(p) for p in ([1, NAN], [NAN, 3], [NAN])])
     assert [part.tolist() for part in parts] == [[1, 1], [3, 3], [2]]
+
+
+def test_fills_from_an_hmm():
+    truth = np.repeat([0, 10, 0, 10, 10], 40)
+    x = dated(truth + white_noise(200, scale=0.1)).mask(np.arange(200) % 20 == 10)
+    for model in (GaussianHMM(2), GaussianHMM(2).fit(x)):
+        step = FillGaps(model).fit(x)
+        np.testing.assert_allclose(step.transform(x), truth, atol=0.5)
+        backward, forward = step.transform([x[::-1], x])
+        np.testing.assert_allclose(backward[::-1], forward)
 
 
 def test_exponential_weights_survive_a_long_gap():

@@ -11,7 +11,7 @@ from tsdisc._transformer import Transformer
 
 ONE_DIMENSION = {"check_fit1d", "check_fit2d_predict1d"}
 SAMPLE_ORDER = {"check_methods_sample_order_invariance", "check_methods_subset_invariance"}
-OPTIONS = {"RemoveSeason": {"period": 2}}
+OPTIONS = {"RemoveSeason": {"period": 2}, "MixtureBinning": {"n_levels": 2}}
 TRANSFORMERS = [
     member(**OPTIONS.get(name, {}))
     for module in (binning, preprocess, symbolic)

@@ -25,6 +25,12 @@ def distinct_values(values: Floats) -> tuple[Floats, Floats]:
     return ordered[starts], np.diff(starts, append=len(ordered)).astype(np.float64)
 
 
+def even_sample(ordered: Floats, most: int) -> Floats:
+    """All the values, or `most` evenly spaced quantiles of them."""
+    size = min(len(ordered), most)
+    return ordered[(2 * np.arange(size) + 1) * len(ordered) // (2 * size)]
+
+
 def quantile_edges(ordered: Floats, n_parts: int) -> Ints:
     """The edges of equal parts, from 0 to n. One inside a run of ties gives way to both ends."""
     ranks = np.arange(1, n_parts) * len(ordered) // n_parts

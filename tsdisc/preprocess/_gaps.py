@@ -12,6 +12,7 @@ from tsdisc._estimator import clone
 from tsdisc._series import Series
 from tsdisc._transformer import SeriesTransformer
 from tsdisc._typing import Floats, Ints
+from tsdisc.binning._sorted import even_sample, sorted_values
 from tsdisc.preprocess._pieces import (
     centre_and_scale,
     flipped,
@@ -82,12 +83,10 @@ class FillGaps(SeriesTransformer):
             return np.array([check_number("value", self.value, least=-np.inf)])
         if self.method not in ("median", "random"):
             return run_means(values, np.array([len(values)]))
-        seen = values[~np.isnan(values)].astype(np.float64, copy=False)
+        ordered = sorted_values(values)
         if self.method == "random":
-            # Evenly spaced quantiles stand in for a long series.
-            size = min(len(seen), MOST_DRAWN_FROM)
-            return np.sort(seen)[(2 * np.arange(size) + 1) * len(seen) // (2 * size)]
-        return np.array([np.median(seen)])
+            return even_sample(ordered, MOST_DRAWN_FROM)
+        return np.array([np.median(ordered)])
 
     def _transform(self, series: Series) -> Floats:
         filled: Floats

@@ -1,6 +1,7 @@
 """Smoothers. Each keeps the length and the missing samples, and never reaches across a hole."""
 
 import math
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -78,19 +79,18 @@ class SavitzkyGolay(Smoother):
         self.degree = degree
 
     def _smooth(self, values: Floats, seen: Bools, window: int) -> Floats:
-        from scipy.signal import savgol_coeffs, savgol_filter
-
         degree = check_count("degree", self.degree, least=0, most=10)
         window = min(window | 1, (len(values) - 1) | 1)
         if window <= degree + 1:  # the polynomial passes through every sample
             return values[seen]
         values, half = bridged(values, seen), window // 2
-        weights = np.ascontiguousarray(savgol_coeffs(window, degree))
-        inner = _slide(_kernels.windows.weighted_mean, values, window, weights)
+        basis = _polynomials(window, degree)
+        inner = _slide(_kernels.windows.weighted_mean, values, window, basis @ basis[half])
         # The first and the last window each give their own polynomial to the samples beyond.
-        ends = np.stack([values[:window], values[-window:]])
-        centres, scale = ends[:, [half]], np.ptp(ends) or 1.0
-        head, tail = centres + scale * savgol_filter((ends - centres) / scale, window, degree)
+        head, tail = (
+            end[half] + basis @ ((end - end[half]) @ basis)
+            for end in (values[:window], values[-window:])
+        )
         return _observed(np.concatenate([head[:half], inner, tail[-half:]]), seen)
 
 
@@ -122,6 +122,12 @@ class TreeSmoother(Smoother):
             count = min(check_count("n_segments", self.n_segments), len(values))
         sizes = np.diff(RegressionTree(count).fit(values).starts_, append=len(values))
         return np.repeat(run_means(values, sizes), sizes)
+
+
+@lru_cache(maxsize=1)
+def _polynomials(window: int, degree: int) -> Floats:
+    """An orthonormal basis, in columns. SciPy's filter spends far longer on each short stretch."""
+    return np.linalg.qr(np.vander(np.linspace(-1, 1, window), degree + 1))[0]
 
 
 def _mirrored(values: Floats, window: int) -> tuple[Floats, int]:
