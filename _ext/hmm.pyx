@@ -4,7 +4,7 @@ The parts are compiled as one module, so that all of them get the same CPU level
 """
 
 cimport cython
-from libc.math cimport INFINITY, NAN, exp, fabs, isinf, isnan, log, log1p
+from libc.math cimport INFINITY, NAN, exp, fabs, isinf, isnan, log, log1p, sqrt
 from libc.stdint cimport int64_t
 from libc.stdlib cimport free, malloc
 from libc.string cimport memcpy, memmove, memset
@@ -26,6 +26,7 @@ include "hmm/gaussian.pxi"
 include "hmm/full_gaussian.pxi"
 include "hmm/categorical.pxi"
 include "hmm/poisson.pxi"
+include "hmm/updates.pxi"
 include "hmm/recursion.pxi"
 include "hmm/forward_backward.pxi"
 include "hmm/viterbi.pxi"

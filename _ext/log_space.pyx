@@ -75,7 +75,7 @@ cdef class Chunk:
         """Fill rows 1 to `length` of `stayed`, and those after the first `duration` of `begun`.
 
         stayed[t] is the probability of being in a run that was settled already at t - 1, and
-        begun[t + duration - 1] that of a run beginning at t. `stays` and `switches_to` gain the sums.
+        begun[t + duration - 1] that of a run beginning at t. The counts gain the sums.
         """
         cdef Py_ssize_t t, v, j, i
         cdef vec peak, total, share, mass
@@ -130,7 +130,8 @@ cdef class Chunk:
         return vexp(term - peak)
 
 
-def take_out_peaks(const double[:, ::1] log_likelihoods, double[:, ::1] relative, double[::1] peaks):
+def take_out_peaks(const double[:, ::1] log_likelihoods, double[:, ::1] relative,
+                   double[::1] peaks):
     cdef Py_ssize_t t, k
     cdef double peak
     with nogil:

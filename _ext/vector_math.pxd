@@ -6,21 +6,21 @@ from vector cimport exponent, mantissa, splat, times_power_of_two, vec, where_le
 
 cdef inline vec vexp(vec x) noexcept nogil:
     """For x below 709. Exactly 0 below -700, so that no result is denormal."""
-    # exp(x) = 2^n exp(r), with n = round(x / ln 2) and ln 2 split so that n times its head is exact
+    # exp(x) = 2^n exp(r), with n = round(x / ln 2). The error in r is below the last place of x.
     cdef vec shifted = x * splat(1.4426950408889634) + splat(6755399441055744.0)
-    cdef vec n = shifted - splat(6755399441055744.0)
-    cdef vec r = x - n * splat(0.6931471803691238) - n * splat(1.9082149292705877e-10)
-    # Chebyshev fit of (exp(r) - 1) / r on |r| <= ln 2 / 2
-    cdef vec p = splat(2.7620088445409746e-07) * r + splat(2.763265575933203e-06)
-    p = p * r + splat(2.4801521295954376e-05)
-    p = p * r + splat(0.0001984119061583585)
-    p = p * r + splat(0.0013888888917213717)
-    p = p * r + splat(0.008333333367332009)
-    p = p * r + splat(0.04166666666662413)
-    p = p * r + splat(0.16666666666615607)
-    p = p * r + splat(0.5000000000000001)
-    p = p * r + splat(1.0000000000000013)
-    return where_less(x, splat(-700), splat(0), times_power_of_two(p * r + splat(1), shifted))
+    cdef vec r = x - (shifted - splat(6755399441055744.0)) * splat(0.6931471805599453)
+    # A Chebyshev fit on |r| <= ln 2 / 2, with its even and odd powers summed side by side
+    cdef vec squared = r * r
+    cdef vec even = splat(2.7620088445409746e-07) * squared + splat(2.4801521295954376e-05)
+    cdef vec odd = splat(2.763265575933203e-06) * squared + splat(0.0001984119061583585)
+    even = even * squared + splat(0.0013888888917213717)
+    odd = odd * squared + splat(0.008333333367332009)
+    even = even * squared + splat(0.04166666666662413)
+    odd = odd * squared + splat(0.16666666666615607)
+    even = even * squared + splat(0.5000000000000001)
+    odd = odd * squared + splat(1.0000000000000013)
+    even = even * squared + splat(1)
+    return where_less(x, splat(-700), splat(0), times_power_of_two(odd * r + even, shifted))
 
 
 cdef inline vec vlog(vec x) noexcept nogil:

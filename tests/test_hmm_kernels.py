@@ -176,7 +176,8 @@ def test_exp_and_log_are_accurate_over_their_whole_range():
     x = -np.geomspace(1e-12, 220, 20001)
     table = np.column_stack([np.zeros_like(x), x])
     posteriors = forward_backward(table, [0.5, 0.5], np.full((2, 2), 0.5)).posteriors
-    assert_allclose(posteriors[:, 1] / posteriors[:, 0], np.exp(x), rtol=3e-15)
+    error = posteriors[:, 1] / posteriors[:, 0] / np.exp(x) - 1
+    assert (np.abs(error) < 2e-15 + np.spacing(-x)).all()
     for p in np.geomspace(1e-130, 0.99, 200):
         found = forward_backward([[0, -np.inf]], [p, 1 - p], np.eye(2)).log_likelihood
         assert_allclose(found, np.log(p), rtol=1e-15, atol=1e-15)

@@ -41,7 +41,7 @@ cdef class Samples:
 cdef Py_ssize_t block_length(Samples samples, Py_ssize_t n_states) noexcept:
     cdef Py_ssize_t fitting = CACHE_BYTES // (8 * (3 * n_states + 2 * samples.n_columns + 4))
     # Lanes an odd multiple of 8 samples apart do not compete for the same cache sets.
-    return min(max(fitting, 1024), 8192) // 128 * 128 + 64
+    return min(max(fitting, 1024), 4096) // 128 * 128 + 64
 
 
 @cython.final
@@ -61,12 +61,14 @@ cdef class Block:
     cdef vec* backward_scales  # (step)
     cdef vec* vectors  # (4, state)
     cdef vec* pairs  # (state, state)
+    cdef vec* peaks  # the sum of what was taken out of the log-likelihoods
+    cdef bint in_logs
 
     def __cinit__(self, Samples samples not None, Py_ssize_t n_states, Py_ssize_t length):
         cdef Py_ssize_t steps = (min(length, samples.n_samples) + LANES - 1) // LANES
         cdef Py_ssize_t per_step = 2 * samples.n_columns + 3 * n_states + 4
         self.samples, self.n_states = samples, n_states
-        self.memory = malloc(sizeof(vec) * (steps * per_step + (n_states + 4) * n_states + 2))
+        self.memory = malloc(sizeof(vec) * (steps * per_step + (n_states + 4) * n_states + 3))
         if self.memory == NULL:
             raise MemoryError()
         self.values = aligned(self.memory)
@@ -79,6 +81,7 @@ cdef class Block:
         self.backward_scales = self.forward_scales + steps
         self.vectors = self.backward_scales + steps
         self.pairs = self.vectors + 4 * n_states
+        self.peaks = self.pairs + n_states * n_states
 
     def __dealloc__(self):
         free(self.memory)
@@ -92,7 +95,7 @@ cdef class Block:
                          Py_ssize_t n_steps) noexcept nogil:
         """Lane l gets the `n_steps` samples from start + l * spacing."""
         cdef Py_ssize_t t, lane, column
-        self.n_steps = n_steps
+        self.n_steps, self.in_logs = n_steps, True
         for column in range(self.samples.n_columns):
             if self.samples.is_float:
                 gather(&self.samples.floats[0, column], self.samples.floats.strides[0],
@@ -154,11 +157,9 @@ cdef inline void gather(const cython.floating* column, Py_ssize_t stride, Py_ssi
     cdef const char* first = <const char*>column + start * stride
     cdef Py_ssize_t t, lane
     cdef Py_ssize_t n_full = max(0, min(n_steps, n_samples - start - (LANES - 1) * spacing))
-    cdef vec sample = splat(0)
     for t in range(n_full):
         for lane in range(LANES):
-            lanes(&sample)[lane] = (<cython.floating*>(first + (lane * spacing + t) * stride))[0]
-        out[t] = sample
+            lanes(out + t)[lane] = (<cython.floating*>(first + (lane * spacing + t) * stride))[0]
     for t in range(n_full, n_steps):
         out[t] = splat(NAN)
         for lane in range(LANES):

@@ -1,7 +1,7 @@
 # What the recursions ask of an emission family, and the product of two families.
 
 cdef class Emission:
-    """Reads the columns from `first_column` up to `end_column`. A missing value has likelihood 1."""
+    """Reads the columns from `first_column` up to `end_column`. NaN has the likelihood 1."""
 
     cdef readonly Py_ssize_t n_states, n_statistics
     cdef Py_ssize_t first_column, end_column

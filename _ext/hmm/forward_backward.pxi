@@ -1,10 +1,10 @@
 # Scaled forward-backward. Both directions are the same recursion, `sweep`:
 #
-#     message[t] = matrix . belief[t -+ 1]        or `restart`, at the edge of a sequence
+#     message[t] = belief[t -+ 1] . matrix        or `restart`, at the edge of a sequence
 #     belief[t]  = (message[t] * likelihood[t] + FLOOR) * scale[t]        which sums to 1
 #
-# with the transposed transition matrix and the start probabilities forward, and the transition
-# matrix and ones backward. Then, with filtered = forward[t] * likelihood[t] + FLOOR,
+# with the transition matrix and the start probabilities forward, and the transposed matrix and
+# ones backward. Then, with filtered = forward[t] * likelihood[t] + FLOOR,
 #
 #     posterior[t]   = filtered * backward[t] / evidence[t]               which sums to 1
 #     pairs[t, i, j] = filtered[i] * transmat[i, j] * backward belief[t + 1, j] / evidence[t]
@@ -18,6 +18,7 @@ cdef double TOLERANCE = 1e-11  # relative, on every entry of two vectors that ar
 SAFE_MARGIN = 1e-140
 
 cdef enum:
+    LEAD = 3  # steps by which exponentials are taken before they are needed
     LOOK_AHEAD = 512  # the most samples read to guess the vector that enters a block from the right
 
 
@@ -26,11 +27,28 @@ ctypedef struct Sweep:
     const double* matrix
     const vec* restart
     const vec* linked
-    const vec* likelihoods
+    vec* likelihoods
+    vec* peaks  # unless NULL, the likelihoods are still logarithms; see `exponentiate`
     vec* messages
     vec* scales
     vec* belief  # in: the one before the first step; out: that of the last step, if it is reached
     vec* spare
+
+
+cdef inline void multiply(Py_ssize_t n, const vec* row, const double* matrix,
+                          vec* product) noexcept nogil:
+    """A tile of the product at a time, in registers. The last tile may overlap the one before."""
+    cdef vec sums[MOST_UNROLLED]
+    cdef Py_ssize_t tile, first, i, j, width = min(n, MOST_UNROLLED)
+    for tile in range((n + width - 1) // width):
+        first = min(tile * width, n - width)
+        for j in range(width):
+            sums[j] = row[0] * splat(matrix[first + j])
+        for i in range(1, n):
+            for j in range(width):
+                sums[j] += row[i] * splat(matrix[i * n + first + j])
+        for j in range(width):
+            product[first + j] = sums[j]
 
 
 cdef inline bint sweep(Py_ssize_t n, Sweep s, bint until_merged) noexcept nogil:
@@ -38,17 +56,18 @@ cdef inline bint sweep(Py_ssize_t n, Sweep s, bint until_merged) noexcept nogil:
     cdef vec registers[2 * MOST_UNROLLED]
     cdef vec* belief = &registers[0] if n <= MOST_UNROLLED else s.spare
     cdef vec* message = belief + n
-    cdef vec carried, excess, total = splat(1), scale = splat(1), floor = splat(FLOOR)
-    cdef Py_ssize_t step, i, j, t = 0 if s.direction > 0 else s.n_steps - 1
+    cdef vec excess, total = splat(1), scale = splat(1), peaks = splat(0)
+    cdef vec floor = splat(FLOOR)
+    cdef Py_ssize_t step, j, t = 0 if s.direction > 0 else s.n_steps - 1
     for j in range(n):
         belief[j] = s.belief[j]
+    for step in range(min(LEAD, s.n_steps) if s.peaks else 0):
+        peaks += exponentiate(n, s.likelihoods + (t + step * s.direction) * n)
     for step in range(s.n_steps):
         # `belief` is not yet scaled, so that the division runs beside the matrix product.
+        multiply(n, belief, s.matrix, message)
         for j in range(n):
-            carried = splat(s.matrix[j * n]) * belief[0]
-            for i in range(1, n):
-                carried += splat(s.matrix[j * n + i]) * belief[i]
-            message[j] = where_equal(s.linked[t], splat(0), s.restart[j], carried * scale)
+            message[j] = where_equal(s.linked[t], splat(0), s.restart[j], message[j] * scale)
         if until_merged and step % CHECK_EVERY == 0:
             excess = splat(0)
             for j in range(n):
@@ -64,9 +83,13 @@ cdef inline bint sweep(Py_ssize_t n, Sweep s, bint until_merged) noexcept nogil:
             total = belief[j] if j == 0 else total + belief[j]
         scale = splat(1) / total
         s.scales[t] = scale
+        if s.peaks and step + LEAD < s.n_steps:  # fills the time in which the recursion waits
+            peaks += exponentiate(n, s.likelihoods + (t + LEAD * s.direction) * n)
         t += s.direction
     for j in range(n):
         s.belief[j] = belief[j] * scale
+    if s.peaks:
+        s.peaks[0] = peaks
     return False
 
 
@@ -112,28 +135,25 @@ cdef inline vec combine(Py_ssize_t n, Block block, const vec* leaving) noexcept 
     return margin
 
 
-cdef inline vec exponentiate(Py_ssize_t n, Block block) noexcept nogil:
-    """Log-likelihoods to likelihoods, relative to each sample's largest. Returns the sum of those."""
-    cdef vec* row = block.likelihoods
-    cdef vec peak, peaks = splat(0), lowest = splat(LOWEST)
-    cdef Py_ssize_t _t, k
-    for _t in range(block.n_steps):
-        peak = lowest
-        for k in range(n):
-            peak = vmax(row[k], peak)
-        for k in range(n):
-            row[k] = vexp(row[k] - peak)
-        peaks += peak
-        row += n
-    return peaks
+cdef inline vec exponentiate(Py_ssize_t n, vec* row) noexcept nogil:
+    """Log-likelihoods to likelihoods, relative to the largest, whose logarithm is returned."""
+    cdef vec peak = splat(LOWEST)
+    cdef Py_ssize_t k
+    for k in range(n):
+        peak = vmax(row[k], peak)
+    for k in range(n):
+        row[k] = vexp(row[k] - peak)
+    return peak
 
 
 cdef double sum_of_logs(const vec* factors, Py_ssize_t length) noexcept nogil:
-    """One logarithm in all: the running product sheds its exponent at every step."""
-    cdef vec product = splat(1), exponents = splat(0)
+    """One logarithm in all: the running product sheds its exponent as it goes."""
+    cdef vec product = factors[length - 1] if length % 2 else splat(1)
+    cdef vec exponents = exponent(product)
     cdef Py_ssize_t t
-    for t in range(length):
-        product *= factors[t]
+    product = mantissa(product)
+    for t in range(0, length - 1, 2):
+        product *= factors[t] * factors[t + 1]
         exponents += exponent(product)
         product = mantissa(product)
     return lane_sum(vlog(product) + exponents * splat(0.6931471805599453))
@@ -161,35 +181,35 @@ cdef class ForwardBackward(Recursion):
     cdef const double[:, ::1] transposed
     cdef double[:, ::1] posteriors
     cdef const int64_t[::1] chosen
+    cdef double least_transition
 
     def __init__(self, samples, emission, startprob, transmat, posteriors=None, chosen=None):
         """`posteriors` gets a row a sample; with `chosen`, only that state's entry."""
         Recursion.__init__(self, samples, emission, startprob, transmat)
         self.transposed = transmat.T.copy()
         self.posteriors, self.chosen = posteriors, chosen
+        cdef Py_ssize_t i, j
+        self.least_transition = 1
+        for i in range(self.n_states):
+            for j in range(self.n_states):
+                self.least_transition = min(self.least_transition, self.transmat[i, j])
 
     def filter(self, Py_ssize_t first, Py_ssize_t last, bint guess):
         """The forward pass alone. Returns a margin: the floor cannot matter to large messages."""
         cdef Block block = self.workspace()
-        cdef vec smallest = splat(1), largest_scale = splat(1)
-        cdef Py_ssize_t index, t, k, n = self.n_states
-        cdef vec least
+        cdef double smallest = 1
+        cdef Py_ssize_t index
         with nogil:
             mode = flush_denormals()
             if guess:
                 self.guess_forward(block, first)
             for index in range(first, last):
                 self.forward(block, index, index > first)
-                for t in range(block.n_steps):
-                    least = block.forward[t * n]
-                    for k in range(1, n):
-                        least = vmin(least, block.forward[t * n + k])
-                    smallest = vmin(smallest, least + (splat(1) - block.linked[t]))
-                    largest_scale = vmax(largest_scale, block.forward_scales[t])
+                smallest = min(smallest, self.smallest_message(block))
                 if self.posteriors is not None:
                     self.write_filtered(block)
             restore_denormals(mode)
-        return min(lane_min(smallest), 1 / lane_max(largest_scale)) ** 2
+        return smallest * smallest
 
     def smooth(self, Py_ssize_t first, Py_ssize_t last, double[::1] counts, bint guess):
         """Both passes. Returns the margin.
@@ -237,7 +257,6 @@ cdef class ForwardBackward(Recursion):
                         self.forward(block, index, False)
                     else:
                         self.load(block, index)
-                        exponentiate(self.n_states, block)
                         self.settle(block, -1, self.seam(given, index), self.seam(found, index))
                     restore_denormals(mode)
         return block is not None
@@ -247,9 +266,8 @@ cdef class ForwardBackward(Recursion):
         if carry_on:
             self.take_over(given, self.seam(self.forward_found, index - 1), 0)
         self.load(block, index)
-        cdef vec peaks = exponentiate(self.n_states, block)
         self.settle(block, 1, given, self.seam(self.forward_found, index))
-        self.scores[index] = lane_sum(peaks) - sum_of_logs(block.forward_scales, block.n_steps)
+        self.scores[index] = lane_sum(block.peaks[0]) - sum_of_logs(block.forward_scales, block.n_steps)
 
     cdef void settle(self, Block block, Py_ssize_t direction, const double* given,
                      double* found) noexcept nogil:
@@ -257,6 +275,7 @@ cdef class ForwardBackward(Recursion):
         cdef Py_ssize_t _round, n = self.n_states
         cdef Sweep s = self.prepare(block, direction, given)
         run_sweep(n, s, False)
+        s.peaks, block.in_logs = NULL, False
         for _round in range(LANES - 1):
             memcpy(block.pairs, s.belief, n * sizeof(vec))
             pass_on(s.belief, n, direction, given)
@@ -276,11 +295,12 @@ cdef class ForwardBackward(Recursion):
         cdef Sweep s
         s.direction, s.n_steps, s.likelihoods = direction, block.n_steps, block.likelihoods
         s.belief, s.restart, s.spare = block.vectors, restart, block.vectors + 2 * n
+        s.peaks = block.peaks if block.in_logs else NULL
         if ahead:
-            s.matrix, s.linked = &self.transposed[0, 0], block.linked
+            s.matrix, s.linked = &self.transmat[0, 0], block.linked
             s.messages, s.scales = block.forward, block.forward_scales
         else:
-            s.matrix, s.linked = &self.transmat[0, 0], block.linked + 1
+            s.matrix, s.linked = &self.transposed[0, 0], block.linked + 1
             s.messages, s.scales = block.backward, block.backward_scales
         return s
 
@@ -289,7 +309,6 @@ cdef class ForwardBackward(Recursion):
         cdef double* given = self.seam(self.forward_given, index)
         if index > 0:
             self.load(block, index - 1)
-            exponentiate(self.n_states, block)
             self.settle(block, 1, given, given)
 
     cdef void guess_backward(self, Block block, Py_ssize_t first, Py_ssize_t last) noexcept nogil:
@@ -299,11 +318,25 @@ cdef class ForwardBackward(Recursion):
         while first < last:
             block.load_lanes((first + 1) * length, length, min(length // LANES, LOOK_AHEAD))
             self.emission.log_likelihoods(block, block.likelihoods)
-            exponentiate(n, block)
             run_sweep(n, self.prepare(block, -1, self.seam(self.backward_given, first)), False)
             for lane in range(min(LANES, last - first)):
                 take_lane(self.seam(self.backward_given, first + lane), block.vectors, n, lane)
             first += LANES
+
+    cdef double smallest_message(self, Block block) noexcept nogil:
+        """Or the smallest sum of a belief. No message is below the least transition probability."""
+        cdef Py_ssize_t t, k, n = self.n_states
+        cdef vec smallest = splat(self.least_transition), largest_scale = splat(1)
+        for t in range(block.n_steps):
+            largest_scale = vmax(block.forward_scales[t], largest_scale)
+        if self.least_transition < 1e-60:
+            smallest = splat(1)
+            for t in range(block.n_steps):
+                for k in range(n):
+                    smallest = vmin(
+                        block.forward[t * n + k] + (splat(1) - block.linked[t]), smallest
+                    )
+        return min(lane_min(smallest), 1 / lane_max(largest_scale))
 
     cdef void count(self, Block block, double* counts) noexcept nogil:
         cdef Py_ssize_t i, j, n = self.n_states

@@ -120,7 +120,7 @@ cdef class FullGaussian(Emission):
                     pull[i] += self.precisions[k, missing[i], d] * lanes(z + d)[lane]
                 for j in range(m):
                     covariance[i * m + j] = self.precisions[k, missing[i], missing[j]]
-                lanes(&correction)[lane] += log(2.5066282746310002 / self.inverse_units[missing[i]])
+                lanes(&correction)[lane] += log(ROOT_TWO_PI / self.inverse_units[missing[i]])
             lanes(&correction)[lane] -= invert(covariance, m) / 2
             for i in range(m):
                 for j in range(m):

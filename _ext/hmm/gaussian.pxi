@@ -4,31 +4,54 @@
 # The statistics of each state and column are the posterior sums of 1, z and z^2. Being in the
 # state's own units, they neither cancel under an offset nor overflow.
 
+cdef double ROOT_TWO_PI = 2.5066282746310002
 cdef double FARTHEST = 1e200  # a cap on z^2: no finite value is impossible, and no sum overflows
 
 
 cdef class Gaussian(Emission):
-    cdef const double[:, :, ::1] parameters  # (mean | inverse deviation | log peak, state, column)
+    cdef const double[:, ::1] means
+    cdef double* inverse_deviations  # (state, column), like the means
+    cdef double* log_peaks
 
-    def __init__(self, Py_ssize_t first_column, const double[:, :, ::1] parameters):
-        self.parameters = parameters
-        self.first_column, self.end_column = first_column, first_column + parameters.shape[2]
-        self.n_states = parameters.shape[1]
-        self.n_statistics = 3 * self.n_states * parameters.shape[2]
+    def __init__(self, Py_ssize_t first_column, const double[:, ::1] means,
+                 const double[:, ::1] variances, const double[::1] units,
+                 const double[:, ::1] log_factors=None):
+        """`variances` are in squared `units`. `log_factors` are added to the log-likelihoods."""
+        cdef Py_ssize_t k, d, i, width = means.shape[1]
+        self.means, self.n_states = means, means.shape[0]
+        self.first_column, self.end_column = first_column, first_column + width
+        self.n_statistics = 3 * self.n_states * width
+        self.inverse_deviations = <double*>malloc(2 * self.n_states * width * sizeof(double))
+        if self.inverse_deviations == NULL:
+            raise MemoryError()
+        self.log_peaks = self.inverse_deviations + self.n_states * width
+        for k in range(self.n_states):
+            for d in range(width):
+                i = k * width + d
+                self.inverse_deviations[i] = 1 / (sqrt(variances[k, d]) * units[d])
+                self.log_peaks[i] = log(self.inverse_deviations[i] / ROOT_TWO_PI)
+                if log_factors is not None:
+                    self.log_peaks[i] += log_factors[k, d]
+
+    def __dealloc__(self):
+        free(self.inverse_deviations)
 
     cdef void log_likelihoods(self, Block block, vec* out) noexcept nogil:
-        cdef Py_ssize_t t, k, d, n = self.n_states, n_steps = block.n_steps
-        cdef const vec* x
-        cdef vec mean, inverse_deviation, log_peak, z, term, farthest = splat(FARTHEST)
-        for k in range(n):
-            for d in range(self.parameters.shape[2]):
-                x = block.column(self.first_column + d)
-                mean = splat(self.parameters[0, k, d])
-                inverse_deviation = splat(self.parameters[1, k, d])
-                log_peak = splat(self.parameters[2, k, d])
-                for t in range(n_steps):
-                    z = (x[t] - mean) * inverse_deviation
-                    term = if_seen(x[t], log_peak - splat(0.5) * vmin(z * z, farthest))
+        cdef Py_ssize_t t, k, d, i, n = self.n_states, width = self.means.shape[1]
+        cdef Py_ssize_t n_steps = block.n_steps
+        cdef const double* means = &self.means[0, 0]
+        cdef const double* inverse_deviations = self.inverse_deviations
+        cdef const double* log_peaks = self.log_peaks
+        cdef const vec* column
+        cdef vec x, z, term, farthest = splat(FARTHEST)
+        for d in range(width):
+            column = block.column(self.first_column + d)
+            for t in range(n_steps):
+                x = column[t]
+                for k in range(n):
+                    i = k * width + d
+                    z = (x - splat(means[i])) * splat(inverse_deviations[i])
+                    term = if_seen(x, splat(log_peaks[i]) - splat(0.5) * vmin(z * z, farthest))
                     out[t * n + k] = term if d == 0 else out[t * n + k] + term
 
     cdef void accumulate(self, Block block, const vec* posteriors,
@@ -37,10 +60,10 @@ cdef class Gaussian(Emission):
         cdef const vec* x
         cdef vec mean, inverse_deviation, weight, z, count, total, squares
         for k in range(n):
-            for d in range(self.parameters.shape[2]):
+            for d in range(self.means.shape[1]):
                 x = block.column(self.first_column + d)
-                mean = splat(self.parameters[0, k, d])
-                inverse_deviation = splat(self.parameters[1, k, d])
+                mean = splat(self.means[k, d])
+                inverse_deviation = splat(self.inverse_deviations[k * self.means.shape[1] + d])
                 count = total = squares = splat(0)
                 for t in range(n_steps):
                     weight = if_seen(x[t], posteriors[t * n + k])

@@ -130,7 +130,8 @@ cdef class Filter:
         self.judge(block, position, impossible)
         log_likelihood[n] = self.misfit_run <= self.most_misfits
         self.n_seen += 1
-        return self.smoothed_label(self.n_seen - self.n_slots) if self.n_seen >= self.n_slots else -1
+        cdef Py_ssize_t due = self.n_seen - self.n_slots
+        return self.smoothed_label(due) if due >= 0 else -1
 
     cdef void predict(self, double* belief) noexcept nogil:
         cdef Py_ssize_t k, age, n = self.n_states, d = self.duration
@@ -149,7 +150,8 @@ cdef class Filter:
             belief[k * d] = entering[k]
             if d > 1:
                 memcpy(belief + k * d + 1, before + k * d, (d - 1) * sizeof(double))
-                belief[k * d + d - 1] = log_add(belief[k * d + d - 1], settled[k] + self.log_stay[k])
+                age = k * d + d - 1
+                belief[age] = log_add(belief[age], settled[k] + self.log_stay[k])
 
     cdef void judge(self, Block block, Py_ssize_t position, bint impossible) noexcept nogil:
         cdef const double* found = block.row(

@@ -1,10 +1,32 @@
-# Viterbi, with the scores of each step relative to their best:
+# Viterbi, with the scores of each step relative to their top:
 #
-#     score[t, j] = max over i of (score[t - 1, i] + log transmat[i, j]) + log-likelihood[t, j] - top
+#     score[t, j] = max over i of (score[t - 1, i] + log transmat[i, j]) + log-likelihood[t, j]
 #
-# Two runs of a lane become bit-identical once all survivors share a past, so seams are compared
-# exactly. There is no table of pointers: the traceback redoes the one maximum it needs from the
-# block's scores. On a tie the path stays in its state, or else takes the lowest.
+# On a tie the path stays in its state, or else comes from the lowest. Two runs of a lane become
+# bit-identical once all survivors share a past, so seams are compared exactly.
+#
+# Up to MOST_UNROLLED states, the best predecessors of a step are the digits of one number, which
+# the traceback reads with a shift. With more, it redoes the one maximum it needs from the scores.
+
+cdef enum:
+    DIGIT = 6  # bits. Digit j holds DIGIT * predecessor: the place of the next digit to read.
+
+
+cdef inline void best_arrivals(Py_ssize_t n, const vec* score, const double* log_transmat,
+                               vec* reached) noexcept nogil:
+    """For many states: a tile of them at a time, as in `multiply`."""
+    cdef vec best[MOST_UNROLLED]
+    cdef Py_ssize_t tile, first, i, j
+    for tile in range((n + MOST_UNROLLED - 1) // MOST_UNROLLED):
+        first = min(tile * MOST_UNROLLED, n - MOST_UNROLLED)
+        for j in range(MOST_UNROLLED):
+            best[j] = splat(-INFINITY)
+        for i in range(n):
+            for j in range(MOST_UNROLLED):
+                best[j] = vmax(score[i] + splat(log_transmat[i * n + first + j]), best[j])
+        for j in range(MOST_UNROLLED):
+            reached[first + j] = best[j]
+
 
 cdef inline bint best_sweep(Py_ssize_t n, Block block, const double* log_startprob,
                             const double* log_transmat, bint until_merged) noexcept nogil:
@@ -16,7 +38,9 @@ cdef inline bint best_sweep(Py_ssize_t n, Block block, const double* log_startpr
     cdef const vec* linked = block.linked
     cdef vec* scores = block.forward
     cdef vec* tops = block.forward_scales
-    cdef vec best, peak, top, same, lowest = splat(LOWEST)
+    cdef vec* pointers = block.backward_scales
+    cdef vec digit[MOST_UNROLLED]
+    cdef vec candidate, digits, peak, top, same, lowest = splat(LOWEST), none = splat(-1)
     cdef Py_ssize_t t, i, j
     for j in range(n):
         score[j] = block.vectors[j]
@@ -24,14 +48,26 @@ cdef inline bint best_sweep(Py_ssize_t n, Block block, const double* log_startpr
         peak = top = lowest
         for j in range(n):  # taken out first, or a far outlier would round the past away
             peak = vmax(log_likelihoods[t * n + j], peak)
+        digits = splat(0)
+        if n > MOST_UNROLLED:
+            best_arrivals(n, score, log_transmat, reached)
+        else:
+            for j in range(n):
+                reached[j], digit[j] = score[j] + splat(log_transmat[j * n + j]), splat(DIGIT * j)
+            for i in range(n):
+                for j in range(n):
+                    if i != j:
+                        candidate = score[i] + splat(log_transmat[i * n + j])
+                        digit[j] = where_less(reached[j], candidate, splat(DIGIT * i), digit[j])
+                        reached[j] = vmax(candidate, reached[j])
+            for j in range(n):
+                digits += digit[j] * splat(<int64_t>1 << (DIGIT * j))
         for j in range(n):
-            best = score[0] + splat(log_transmat[j])
-            for i in range(1, n):
-                best = vmax(score[i] + splat(log_transmat[i * n + j]), best)
-            best = where_equal(linked[t], splat(0), splat(log_startprob[j]), best)
-            reached[j] = best + (log_likelihoods[t * n + j] - peak)
+            reached[j] = where_equal(linked[t], splat(0), splat(log_startprob[j]), reached[j])
+            reached[j] += log_likelihoods[t * n + j] - peak
             top = vmax(reached[j], top)
         tops[t] = top + peak
+        pointers[t] = where_equal(linked[t], splat(0), none, digits if n <= MOST_UNROLLED else none)
         for j in range(n):
             score[j] = reached[j] - top
         if until_merged and t % CHECK_EVERY == 0:
@@ -70,12 +106,10 @@ cdef class Viterbi(Recursion):
     """Takes the logarithms of `startprob` and `transmat`, and writes the path to `states`."""
 
     cdef int64_t[::1] states
-    cdef const double[::1] safe_stays
 
-    def __init__(self, samples, emission, startprob, transmat, states, safe_stays):
-        """A path surely stays in state j where its score is at least `safe_stays[j]`."""
+    def __init__(self, samples, emission, startprob, transmat, states):
         Recursion.__init__(self, samples, emission, startprob, transmat)
-        self.states, self.safe_stays = states, safe_stays
+        self.states = states
 
     def decode(self, Py_ssize_t first, Py_ssize_t last):
         """Decode each block as if the series ended with it."""
@@ -143,20 +177,23 @@ cdef class Viterbi(Recursion):
             total += block.forward_scales[t]
         return lane_sum(total)
 
-    cdef void trace_back(self, Block block, Py_ssize_t state) noexcept nogil:
+    cdef void trace_back(self, Block block, Py_ssize_t next_state) noexcept nogil:
+        """`next_state` is that of the sample after the block, or -1 if it is not known."""
         cdef Py_ssize_t lane, t, n = self.n_states
-        cdef const double* log_transmat = &self.transmat[0, 0]
-        cdef const double* safe_stays = &self.safe_stays[0]
-        cdef const double* scores
-        cdef const double* linked
+        cdef const double* pointers
         cdef int64_t* states
+        cdef int64_t digits
+        cdef unsigned place = 0
         for lane in range(LANES - 1, -1, -1):
             states = &self.states[0] + block.lane_start(lane)
-            linked = lanes(block.linked + 1) + lane
+            pointers, digits = lanes(block.backward_scales) + lane, -1
             for t in range(block.lane_length(lane) - 1, -1, -1):
-                scores = lanes(block.forward + t * n) + lane
-                if linked[t * LANES] == 0:
-                    state = -1
-                if state < 0 or scores[state * LANES] < safe_stays[state]:
-                    state = predecessor(n, scores, LANES, log_transmat, state)
-                states[t] = state
+                if digits >= 0:
+                    place = (digits >> place) & ((1 << DIGIT) - 1)
+                else:
+                    place = DIGIT * predecessor(
+                        n, lanes(block.forward + t * n) + lane, LANES, &self.transmat[0, 0],
+                        next_state if lanes(block.linked + t + 1)[lane] else -1,
+                    )
+                states[t] = next_state = place // DIGIT
+                digits = <int64_t>pointers[t * LANES]

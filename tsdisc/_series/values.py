@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from tsdisc import _kernels
 from tsdisc._typing import Floats
 
 
@@ -41,6 +42,9 @@ def as_floats(x: Any, name: str = "x") -> Floats:
 def check_finite(values: Floats, name: str = "x") -> bool:
     """Refuse infinity, naming its position. Returns whether any value is missing."""
     if values.size == 0:
+        return False
+    is_plain = values.dtype == np.float64 and values.flags.forc
+    if is_plain and _kernels.finite.all_finite(values.ravel("K")):
         return False
     low, high = values.min(), values.max()
     has_missing = bool(np.isnan(low))

@@ -13,7 +13,6 @@ from tsdisc import _kernels
 from tsdisc._typing import Floats
 from tsdisc.hmm._chain import Chain
 from tsdisc.hmm._emissions import Categorical, Gaussian
-from tsdisc.hmm._emissions.gaussian import standard_moments
 from tsdisc.hmm._problem import Counts
 
 
@@ -128,13 +127,12 @@ class BayesGaussian(Gaussian):
 
         shapes = self.shape + self.counts / 2
         doubt = (digamma(shapes) - np.log(shapes) - 1 / (self.tau + self.counts)) / 2
-        return _kernels.hmm.Gaussian(
-            first_column, np.array([self.means, 1 / self.deviations, self.log_peaks() + doubt])
-        )
+        return _kernels.hmm.Gaussian(first_column, self.means, self.variances, self.units, doubt)
 
     def updated(self, statistics: Floats, fixed: tuple[str, ...] = ()) -> "BayesGaussian":
-        counts, shifts, squares = standard_moments(statistics, self.means.shape)
-        scatters = counts * self.variances * np.maximum(squares - shifts * shifts, 0)
+        counts, totals, squares = np.moveaxis(statistics.reshape(*self.means.shape, 3), 2, 0).copy()
+        shifts = totals / (counts + 1e-30)
+        scatters = self.variances * np.maximum(squares - shifts * totals, 0)
         offsets = (self.means - self.prior_means + shifts * self.deviations) / self.units
         pull = counts / (self.tau + counts)
         rates = self.rates + (scatters + self.tau * pull * offsets * offsets) / 2

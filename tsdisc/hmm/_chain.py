@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from tsdisc import _kernels
 from tsdisc._checks import check_choice
 from tsdisc._series import as_floats
 from tsdisc._typing import Bools, Floats
@@ -55,9 +56,12 @@ class Chain:
 
 def normalised(counts: Floats, otherwise: Floats) -> Floats:
     """Counts as distributions along the last axis; `otherwise` where there are none."""
-    # Too small to alter a count that matters, and all that is left where there is none.
-    counts = counts + 1e-250 * otherwise
-    return counts / np.add.reduce(counts, axis=-1, keepdims=True)
+    out = np.empty(counts.shape)
+    if counts.ndim == 1:
+        _kernels.hmm.normalise_rows(counts[None], otherwise[None], out[None])
+    else:
+        _kernels.hmm.normalise_rows(counts, otherwise, out)
+    return out
 
 
 def as_parameter(name: str, value: Any, shape: tuple[int, ...]) -> Floats:

@@ -131,7 +131,7 @@ def _chosen(
     if isinstance(choice, str) and choice in ("all", "auto"):
         return [i for i in range(width) if choice == "all" or holds_symbols(columns[i])]
     chosen = set()
-    for entry in [choice] if np.isscalar(choice) else choice:
+    for entry in [choice] if isinstance(choice, str | int) else choice:
         if names and entry in names:
             chosen.add(names.index(entry))
         elif entry in range(width):

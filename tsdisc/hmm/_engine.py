@@ -1,4 +1,4 @@
-"""Inference on a chain and an emission kernel: the vector kernels, or log space if they won't do."""
+"""Inference on a chain and an emission kernel: scaled and in lanes, or else in log space."""
 
 import math
 from collections.abc import Callable
@@ -78,14 +78,8 @@ def viterbi(problem: Problem, out: Ints | None = None) -> Path:
 
         return Path(states, _log_space.smooth(problem, write, best_only=True))
 
-    # No score exceeds 0, so a state that scores this much is its own best predecessor.
-    transmat = problem.transmat
-    rivals = (transmat - np.diag(transmat.diagonal())).max(axis=0)
-    with np.errstate(divide="ignore", over="ignore"):
-        safe_stays = np.log(np.maximum(rivals, 1e-300) / transmat.diagonal()) + 1e-9
-    kernel = _kernels.hmm.Viterbi(
-        problem.samples, problem.emission, log(problem.startprob), log(transmat), states, safe_stays
-    )
+    startprob, transmat = log(problem.startprob), log(problem.transmat)
+    kernel = _kernels.hmm.Viterbi(problem.samples, problem.emission, startprob, transmat, states)
     tasks = _tasks(kernel)
     map_tasks(lambda task: kernel.decode(*task), tasks, problem.n_jobs)
     _mend(kernel, tasks, (1, -1))

@@ -101,7 +101,7 @@ class FamilyAttributes(FittedModel):
 
     @property
     def covariances_(self) -> Floats:
-        """(state, column) if diagonal, (state, column, column) if full, (column, column) if tied."""
+        """(state, column) if diagonal, (state, column, column) if full, tied has no state."""
         return self._families("covariances_", Gaussian, FullGaussian)[0].covariances
 
     @property

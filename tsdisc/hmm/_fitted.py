@@ -41,7 +41,7 @@ class FittedModel(Estimator):
     n_parameters_: int
 
     def predict(self, X: Any, *, lengths: Any = None, out: Ints | None = None) -> Any:
-        """The most probable path. `out`, an int64 array of one entry a sample, is filled with it."""
+        """The most probable path. It is written to `out`, an int64 array, if that is given."""
         series = self._read(X, lengths, warn=True)
         check_output(out, (len(series),), np.int64)
         return series.to_user(_engine.viterbi(self._problem(series), out).states)

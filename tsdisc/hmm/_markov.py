@@ -66,9 +66,7 @@ class MarkovChain(Estimator):
         self.counts_ = counts[np.ix_(kept, kept)]
         self.transmat_ = normalised(self.counts_ + pseudocount, np.eye(len(kept)))
         starts = np.bincount(codes[firsts], minlength=size)[kept] + pseudocount
-        self.startprob_ = normalised(starts, np.ones(len(kept)))
-        for probabilities in (self.transmat_, self.startprob_):
-            probabilities[probabilities < 1e-200] = 0
+        self.startprob_ = normalised(starts, np.full(len(kept), 1 / len(kept)))
         self.n_features_in_ = 1
         return self
 
@@ -151,7 +149,7 @@ def expected_hitting_times(transmat: Floats, target: int, costs: Floats) -> Floa
     stopped = transmat.copy()
     stopped[target] = 0
     reach = reachability(stopped)
-    is_sure = ~(reach & ~reach[:, target]).any(axis=1)
+    is_sure = np.asarray(~(reach & ~reach[:, target]).any(axis=1))
     times = np.where(is_sure, 0, np.inf)
     is_sure[target] = False
     times[is_sure] = np.linalg.solve(_leaving(transmat)[np.ix_(is_sure, is_sure)], costs[is_sure])

@@ -8,7 +8,7 @@ import numpy as np
 from tsdisc._checks import check_choice, check_number
 from tsdisc._series import Series
 from tsdisc._typing import Floats, Ints
-from tsdisc.binning import Persist, SAXBinning
+from tsdisc.binning import Binning, Persist, SAXBinning
 from tsdisc.binning._cuts import bin_labels
 from tsdisc.hmm._base import HiddenMarkovModel
 from tsdisc.hmm._bayes import BayesCategorical, BayesChain, BayesGaussian
@@ -103,7 +103,7 @@ class HybridHMM(VariationalHMM):
             raise ValueError("HybridHMM takes one numeric variable; use VariationalHMM for a table")
         n_states = len(blank.chain.startprob)
         if check_choice("cuts", self.cuts, ("persist", "sax")) == "persist":
-            bins = Persist(n_states, min_share=min(0.05, 1 / n_states))
+            bins: Binning = Persist(n_states, min_share=min(0.05, 1 / n_states))
         else:
             bins = SAXBinning(n_states)
         cuts = np.ravel(bins.fit(series).cuts_) if n_states > 1 else np.empty(0)

@@ -1,7 +1,6 @@
 """Gaussian columns that are independent given the state."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -29,7 +28,7 @@ class Gaussian(Emissions):
         means, variances = (np.tile(row, (n_states, 1)) for row in (spread.means, spread.variances))
         return cls(means, variances, spread.units, spread.floors)
 
-    @cached_property
+    @property
     def deviations(self) -> Floats:
         return np.sqrt(self.variances) * self.units
 
@@ -38,17 +37,14 @@ class Gaussian(Emissions):
         return self.variances * self.units * self.units
 
     def kernel(self, first_column: int = 0) -> Any:
-        return _kernels.hmm.Gaussian(
-            first_column, np.array([self.means, 1 / self.deviations, self.log_peaks()])
-        )
+        return _kernels.hmm.Gaussian(first_column, self.means, self.variances, self.units)
 
     def updated(self, statistics: Floats, fixed: tuple[str, ...] = ()) -> "Gaussian":
-        _, shifts, squares = standard_moments(statistics, self.means.shape)
-        means, variances = self.means, self.variances
-        if "means" not in fixed:
-            means, squares = means + shifts * self.deviations, squares - shifts * shifts
-        if "covariances" not in fixed:
-            variances = np.maximum(variances * squares, self.floors)
+        means, variances = self.means.copy(), self.variances.copy()
+        moving = "means" not in fixed, "covariances" not in fixed
+        _kernels.hmm.maximise_gaussian(
+            statistics, self.units, self.floors, means, variances, *moving
+        )
         return Gaussian(means, variances, self.units, self.floors)
 
     def moments(self) -> tuple[Floats, Floats]:
@@ -62,10 +58,3 @@ class Gaussian(Emissions):
 
     def n_parameters(self, fixed: tuple[str, ...] = ()) -> int:
         return self.means.size * (("means" not in fixed) + ("covariances" not in fixed))
-
-
-def standard_moments(statistics: Floats, shape: tuple[int, ...]) -> tuple[Floats, Floats, Floats]:
-    """The kernel's counts, and its means of z and z^2. A state without samples gets 0 and 1."""
-    sums = statistics.reshape(*shape, 3)
-    counts = sums[..., 0] + 1e-30
-    return counts, sums[..., 1] / counts, (sums[..., 2] + 1e-30) / counts

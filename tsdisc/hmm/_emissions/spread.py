@@ -27,9 +27,10 @@ def _column_spread(column: Floats) -> tuple[float, float, float, float]:
     scaled = (ordered - middle) / unit
     gaps = scaled[1:] - scaled[:-1]
     if not gaps.any():
-        return middle, unit, *[(1e-6 * reach / unit) ** 2] * 2
+        floor = (1e-6 * reach / unit) ** 2
+        return middle, unit, floor, floor
     mean = scaled.sum() / len(scaled)
-    variance = (scaled - mean) @ (scaled - mean) / len(scaled)
+    variance = np.square(scaled - mean).sum() / len(scaled)
     # A value recorded to the nearest step is uncertain by step / sqrt(12). But where the steps are
     # few and wide, they are the levels themselves.
     distinct, gaps = scaled[:-1][gaps > 0], gaps[gaps > 0]
