@@ -27,18 +27,25 @@ class MixtureBinning(Binning):
     neighbours outweigh throughout gets no bin. `n_levels=None` takes the mixture of best BIC.
     The first of the `n_init` starts is k-means. Of a longer series, the mixture sees 20,000
     evenly spaced quantiles.
+
+    Attributes:
+        n_iter_: The most EM iterations that a column took.
     """
+
+    n_iter_: int
 
     def __init__(
         self,
         n_levels: int | None = None,
         *,
         n_init: int = 1,
+        max_iter: int = 1000,
         random_state: Any = 0,
         inverse: str = "mean",
     ) -> None:
         super().__init__(n_levels, inverse=inverse)
         self.n_init = n_init
+        self.max_iter = max_iter
         self.random_state = random_state
 
     def _cuts(self, series: Series, column: int, n_levels: int | None) -> Floats:
@@ -46,6 +53,7 @@ class MixtureBinning(Binning):
 
         ordered = sorted_values(series.values[:, column])
         distinct = ordered[np.append(True, ordered[1:] != ordered[:-1])]
+        self.n_iter_ = self.n_iter_ if column else 0
         if len(distinct) == 1:
             return np.empty(0)
         # In the user's units a variance could overflow.
@@ -54,11 +62,16 @@ class MixtureBinning(Binning):
         # A component narrower than the rounding of the values would settle on one of them.
         floor = max((resolution(distinct) / scale) ** 2 / 12, NARROWEST**2)
         mixture = GaussianMixture(
-            count, min_variance=floor, n_init=self.n_init, random_state=self.random_state
+            count,
+            min_variance=floor,
+            n_init=self.n_init,
+            max_iter=self.max_iter,
+            random_state=self.random_state,
         )
         # Shuffled, since the mixture tries its starts on stretches of a long series.
         sample = np.random.default_rng(0).permutation(even_sample(ordered, MOST_FITTED))
         mixture.fit((sample - centre) / scale)
+        self.n_iter_ = max(self.n_iter_, mixture.n_iter_)
         parts = zip(mixture.weights_, mixture.means_.flat, mixture.covariances_.flat, strict=True)
         cuts = centre + scale * _borders([_Component(*part) for part in parts if part[0] > 0])
         return np.unique(cuts[(cuts > distinct[0]) & (cuts <= distinct[-1])])
