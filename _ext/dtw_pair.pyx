@@ -7,10 +7,13 @@ strips whose diagonals stay in cache, and only the last row of a strip is kept. 
 `begin`, `advance` and `finish` on `work_size` doubles of the caller's memory.
 """
 
+from cpython.buffer cimport (
+    PyBUF_RECORDS_RO, PyBuffer_IsContiguous, PyBuffer_Release, PyObject_GetBuffer,
+)
 from cpython.exc cimport PyErr_CheckSignals
 from libc.math cimport INFINITY, NAN, fabs, frexp, ldexp, sqrt
 from libc.stdint cimport int64_t
-from libc.string cimport memcpy
+from libc.string cimport memcpy, memset, strcmp
 
 from dtw_band cimport highest_shift, lowest_shift
 from plus_square cimport plus_square
@@ -20,6 +23,7 @@ import numpy as np
 
 cdef enum:
     STRIP = 256
+    STACK_DOUBLES = 2048
     CELLS_PER_TURN = 200_000_000  # between two looks for Ctrl-C
 
 # Squared differences of values of this size neither overflow nor vanish.
@@ -38,13 +42,36 @@ cdef struct Pair:
     Py_ssize_t pitch
 
 
-def distance(const double[:, ::1] x, const double[:, ::1] y, Py_ssize_t window, double cutoff):
-    """Infinity if the distance is above `cutoff`, and NaN if a sample is not finite."""
+def distance(x, y, Py_ssize_t window, double cutoff):
+    """Of two float64 arrays; infinity if it is above `cutoff`.
+
+    NaN unless both are contiguous, finite, not empty and equally wide. This takes raw buffers and
+    memory from the stack because, for short series, memoryviews would cost more than the warping.
+    """
+    cdef Py_buffer a, b
     cdef Pair pair
-    work = prepared(&pair, x, y, window)
-    if work is None:
-        return NAN
-    return finish(&pair, cutoff) if advance_in_turns(&pair, cutoff) else INFINITY
+    cdef double on_stack[STACK_DOUBLES]
+    cdef double* work = on_stack
+    cdef Py_ssize_t n_variables, size
+    memset(&a, 0, sizeof(a))
+    memset(&b, 0, sizeof(b))
+    try:
+        PyObject_GetBuffer(x, &a, PyBUF_RECORDS_RO)
+        PyObject_GetBuffer(y, &b, PyBUF_RECORDS_RO)
+        n_variables = width_of(&a)
+        if n_variables == 0 or n_variables != width_of(&b):
+            return NAN
+        size = work_size(a.shape[0], b.shape[0], n_variables)
+        if size > STACK_DOUBLES:
+            owner = np.empty(size)
+            work = first_of(owner)
+        if not begin(&pair, <double*>a.buf, a.shape[0], <double*>b.buf, b.shape[0], n_variables,
+                     window, work):
+            return NAN
+        return finish(&pair, cutoff) if advance_in_turns(&pair, cutoff) else INFINITY
+    finally:
+        PyBuffer_Release(&a)
+        PyBuffer_Release(&b)
 
 
 def prefix_distances(const double[:, ::1] x, const double[:, ::1] y, bint free_start,
@@ -96,11 +123,21 @@ def path(const double[:, ::1] x, const double[:, ::1] y, Py_ssize_t window, doub
 
 
 cdef prepared(Pair* pair, const double[:, ::1] x, const double[:, ::1] y, Py_ssize_t window):
-    """Begin `pair` and return the owner of its memory, or None if a sample is not finite."""
+    """Begin `pair` on finite series, and return the owner of its memory."""
     owner = np.empty(work_size(x.shape[0], y.shape[0], x.shape[1]))
-    cdef double[::1] work = owner
-    if begin(pair, &x[0, 0], x.shape[0], &y[0, 0], y.shape[0], x.shape[1], window, &work[0]):
-        return owner
+    begin(pair, &x[0, 0], x.shape[0], &y[0, 0], y.shape[0], x.shape[1], window, first_of(owner))
+    return owner
+
+
+cdef double* first_of(double[::1] memory) noexcept:
+    return &memory[0]
+
+
+cdef Py_ssize_t width_of(Py_buffer* series) noexcept:
+    """The number of variables, or 0 for an array that cannot be read as it is."""
+    if strcmp(series.format, b"d") or not PyBuffer_IsContiguous(series, b"C") or not series.len:
+        return 0
+    return 1 if series.ndim == 1 else series.shape[1] if series.ndim == 2 else 0
 
 
 cdef bint advance_in_turns(Pair* pair, double cutoff) except -1:

@@ -8,7 +8,7 @@ from vector cimport LANES, aligned, flush_denormals, lanes, restore_denormals, s
 import numpy as np
 
 cdef enum:
-    ROWS = 4  # of X, against
+    ROWS = 8  # of X, against
     VECTORS = 2  # of rows of Y, one in each lane
     COLUMNS = VECTORS * LANES
 
@@ -17,11 +17,13 @@ def block(const double[:, ::1] X, const double[:, ::1] Y, double[:, :] out):
     cdef Py_ssize_t n = X.shape[0], m = Y.shape[0], length = X.shape[1]
     cdef double[::1] work = np.empty(length * COLUMNS + LANES)
     cdef vec* y = aligned(&work[0])
-    cdef vec totals[ROWS * VECTORS]
+    cdef vec roots[ROWS * VECTORS]
     cdef const double* x[ROWS]
     cdef Py_ssize_t top, first = 0, r, c, t
-    cdef double total
+    cdef double found
+    cdef unsigned mode
     with nogil:
+        mode = flush_denormals()
         while first < m:
             for t in range(length):
                 for c in range(COLUMNS):
@@ -30,24 +32,24 @@ def block(const double[:, ::1] X, const double[:, ::1] Y, double[:, :] out):
             while top < n:
                 for r in range(ROWS):
                     x[r] = &X[min(top + r, n - 1), 0]
-                sum_squares(x, y, length, totals)
+                distances(x, y, length, roots)
                 for r in range(min(<Py_ssize_t>ROWS, n - top)):
                     for c in range(min(<Py_ssize_t>COLUMNS, m - first)):
-                        total = lanes(totals)[r * COLUMNS + c]
+                        found = lanes(roots)[r * COLUMNS + c]
                         out[top + r, first + c] = (
-                            sqrt(total) if 1e-250 < total < 1e300
+                            found if 1e-125 < found < 1e150
                             else rescaled(x[r], &Y[first + c, 0], length)
                         )
                 top += ROWS
             first += COLUMNS
+        restore_denormals(mode)
 
 
-cdef inline void sum_squares(const double** x, const vec* y, Py_ssize_t length,
-                             vec* out) noexcept nogil:
+cdef inline void distances(const double** x, const vec* y, Py_ssize_t length,
+                           vec* out) noexcept nogil:
     cdef vec totals[ROWS * VECTORS]
     cdef vec gap
     cdef Py_ssize_t t, r, c
-    cdef unsigned mode = flush_denormals()
     for r in range(ROWS * VECTORS):
         totals[r] = splat(0)
     for t in range(length):
@@ -57,7 +59,8 @@ cdef inline void sum_squares(const double** x, const vec* y, Py_ssize_t length,
                 totals[r * VECTORS + c] = plus_square(totals[r * VECTORS + c], gap)
     for r in range(ROWS * VECTORS):
         out[r] = totals[r]
-    restore_denormals(mode)
+    for r in range(ROWS * COLUMNS):
+        lanes(out)[r] = sqrt(lanes(out)[r])
 
 
 cdef double rescaled(const double* x, const double* y, Py_ssize_t length) noexcept nogil:

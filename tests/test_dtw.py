@@ -134,6 +134,7 @@ def test_array_kinds():
     [
         ([1, np.inf], {}, r"x\[1\] is infinite"),
         ([np.nan], {}, "every sample of x is missing"),
+        (1, {}, "must have the shape"),
         ([], {}, "x is empty"),
         ([[1, 2]], {}, "x has 2 variables, but y has 1"),
         ([1], {"window": 0.1}, "window must be a whole number"),
@@ -142,7 +143,7 @@ def test_array_kinds():
 )
 def test_bad_input(x, options, message):
     with pytest.raises(ValueError, match=message):
-        dtw(x, [1, 2], **options)
+        dtw(np.array(x, float), np.array([1.0, 2]), **options)
 
 
 @pytest.mark.parametrize("window", [None, 0, 4])

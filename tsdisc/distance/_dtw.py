@@ -12,6 +12,7 @@ from tsdisc._series.values import as_floats, check_finite, check_shape
 from tsdisc._typing import Floats, Ints
 from tsdisc.distance._memory import check_fits
 
+FLOAT64 = np.dtype(np.float64)
 NO_WINDOW = -1
 WIDEST_WINDOW = 1 << 60
 
@@ -29,10 +30,12 @@ def dtw(x: Any, y: Any, *, window: int | None = None, cutoff: float | None = Non
     and the work stops as soon as that is certain.
     """
     band = as_band(window)
-    limit = math.inf if cutoff is None or cutoff == math.inf else check_number("cutoff", cutoff)
-    x, y = _as_pair(x, y)
+    limit = as_limit(cutoff)
+    if not (type(x) is type(y) is np.ndarray and x.dtype is y.dtype is FLOAT64):
+        x, y = _as_pair(x, y)
     found = _kernels.dtw_pair.distance(x, y, band, limit)
-    if math.isnan(found):  # the kernel saw a sample that is not finite
+    if math.isnan(found):  # the kernel cannot take them as they are
+        x, y = _as_pair(x, y)
         found = _kernels.dtw_pair.distance(mended(x, "x")[0], mended(y, "y")[0], band, limit)
     return float(found)
 
@@ -54,6 +57,10 @@ def as_band(window: int | None) -> int:
     if window is None:
         return NO_WINDOW
     return min(check_count("window", window, least=0), WIDEST_WINDOW)
+
+
+def as_limit(cutoff: float | None) -> float:
+    return math.inf if cutoff is None or cutoff == math.inf else check_number("cutoff", cutoff)
 
 
 def mended(table: Floats, name: str) -> tuple[Floats, int]:

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from tsdisc import _kernels
-from tsdisc._checks import check_count, check_number
+from tsdisc._checks import check_count
 from tsdisc._series import Series, as_series
 from tsdisc._typing import Array, Floats
-from tsdisc.distance._dtw import mended
+from tsdisc.distance._dtw import as_limit, mended
 
 MATCH = np.dtype([("start", np.int64), ("stop", np.int64), ("distance", np.float64)])
 ROUNDING = 1e-11  # between the sums of one path taken forward and backward
@@ -24,20 +24,19 @@ def dtw_matches(
     ends after `n_matches`, or at the first distance above `cutoff`.
     """
     wanted = math.inf if n_matches is None else check_count("n_matches", n_matches)
-    limit = math.inf if cutoff is None or cutoff == math.inf else check_number("cutoff", cutoff)
-    shape, series = (
-        mended(_one_series(pattern, "pattern").values, "pattern")[0],
-        _one_series(x, "x"),
-    )
+    limit = as_limit(cutoff)
+    shape, _ = mended(_one_series(pattern, "pattern").values, "pattern")
+    series = _one_series(x, "x")
     if shape.shape[1] != series.n_variables:
         raise ValueError(f"pattern has {shape.shape[1]} variables, but x has {series.n_variables}")
     values, offset = mended(series.values, "x")
 
     # The best distance of a stretch that ends at each sample: infinite where none may end.
     ending_at = np.full(len(values), np.inf)
-    for start, stop in np.clip(series.spans - offset, 0, len(values)):
+    spans = np.clip(series.spans - offset, 0, len(values))
+    for start, stop in spans:
         ending_at[start:stop] = _prefix_distances(shape, values[start:stop], free_start=True)
-    edges = np.union1d(np.clip(series.spans - offset, 0, len(values)), [0, len(values)])
+    edges = np.unique(spans)  # that no match may cross
 
     found: list[tuple[int, int, float]] = []
     while len(found) < wanted:
