@@ -6,13 +6,14 @@ from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import check_estimator
 
 from tsdisc import _kernels
-from tsdisc.classify import KNeighbors, TimeSeriesForest
+from tsdisc.classify import HMMClassifier, KNeighbors, TimeSeriesForest
 from tsdisc.cluster import Agglomerative, Divisive, KMedoids
 from tsdisc.distance import pairwise
 from tsdisc.distance._metrics import METRICS
 from tsdisc.features import SeriesFeatures
+from tsdisc.hmm import CategoricalHMM, GaussianHMM
 
-CLASSIFIERS = [KNeighbors(), TimeSeriesForest(20)]
+CLASSIFIERS = [KNeighbors(), TimeSeriesForest(20), HMMClassifier()]
 
 
 def bumps(n=40, seed=0, ragged=False):
@@ -85,6 +86,26 @@ def test_a_tree_is_scikit_learns_on_the_plain_interval_features():
     np.testing.assert_array_equal(model.predict_proba(X), peer.predict_proba(answers.T))
 
 
+def test_hmms_tell_the_same_levels_apart_by_their_dwell():
+    truths = [
+        GaussianHMM.from_params([0.5, 0.5], [[p, 1 - p], [1 - p, p]], [0, 4], [1, 1])
+        for p in (0.95, 0.6)
+    ]
+    classes = np.arange(40) % 2
+    series = [truths[k].sample(100 + i, random_state=i)[0] for i, k in enumerate(classes)]
+    model = HMMClassifier(n_jobs=2).fit(series[:20], classes[:20])
+    assert model.score(series[20:], classes[20:]) == 1
+    symbols = [x > 2 for x in series]
+    model = HMMClassifier(2, model=CategoricalHMM(symbols=[0, 1])).fit(symbols[:20], classes[:20])
+    assert model.score(symbols[20:], classes[20:]) == 1
+
+
+def test_one_state_gives_bayes_rule():
+    X, y = [[-1, 1], [1, -1], [1, 3]], [0, 0, 1]
+    found = HMMClassifier(1).fit(X, y).predict_proba([[1], [0]])[:, 1]
+    np.testing.assert_allclose(found, [1 / 3, 1 / (1 + 2 * np.exp(2))], rtol=1e-6)
+
+
 def test_the_forest_does_not_depend_on_threads():
     series, classes = bumps()
     one, two = (TimeSeriesForest(8, n_jobs=n).fit(series, np.sort(classes)) for n in (1, 2))
@@ -94,7 +115,15 @@ def test_the_forest_does_not_depend_on_threads():
 @pytest.mark.filterwarnings("ignore:Estimator .* does not inherit")
 @pytest.mark.parametrize(
     "model",
-    [KNeighbors(), TimeSeriesForest(5), Agglomerative(), Divisive(), KMedoids(2), SeriesFeatures()],
+    [
+        KNeighbors(),
+        TimeSeriesForest(5),
+        HMMClassifier(2),
+        Agglomerative(),
+        Divisive(),
+        KMedoids(2),
+        SeriesFeatures(),
+    ],
     ids=repr,
 )
 def test_scikit_learn_conventions(model):

@@ -99,11 +99,12 @@ class TimeSeriesForest(Classifier):
         if self.n_intervals is not None:
             n_intervals = check_count("n_intervals", self.n_intervals)
         shape, shortest = (n_trees, n_intervals, 1), min(SHORTEST_INTERVAL, self.length_)
-        length = rng.integers(shortest, self.length_, shape, endpoint=True)
-        start = rng.integers(self.length_ - length, endpoint=True)
+        start, last = np.sort(
+            rng.integers(self.length_ - shortest, size=(2, *shape), endpoint=True), axis=0
+        )
         variable = rng.integers(self.n_variables_, size=shape)
         kind = np.arange(_kernels.interval_forest.N_KINDS)
-        parts = np.broadcast_arrays(variable, start, start + length, kind)
+        parts = np.broadcast_arrays(variable, start, last + shortest, kind)
         return np.stack(parts, axis=-1).reshape(n_trees, -1, 4)
 
 
