@@ -33,11 +33,11 @@ def dtw(x: Any, y: Any, *, window: int | None = None, cutoff: float | None = Non
     limit = as_limit(cutoff)
     if not (type(x) is type(y) is np.ndarray and x.dtype is y.dtype is FLOAT64):
         x, y = _as_pair(x, y)
-    found = _kernels.dtw_pair.distance(x, y, band, limit)
+    found: float = _kernels.dtw_pair.distance(x, y, band, limit)
     if math.isnan(found):  # the kernel cannot take them as they are
         x, y = _as_pair(x, y)
         found = _kernels.dtw_pair.distance(mended(x, "x")[0], mended(y, "y")[0], band, limit)
-    return float(found)
+    return found
 
 
 def dtw_path(x: Any, y: Any, *, window: int | None = None) -> Alignment:
