@@ -1,6 +1,7 @@
 """Times tsdisc and its peers in one run, checks that their answers agree, and prints ratios."""
 
 import argparse
+import math
 import os
 import time
 from collections.abc import Callable, Mapping
@@ -36,10 +37,12 @@ def run(*sections: Callable[[Path], None]) -> None:
 def best_time(call: Call) -> tuple[float, Any]:
     """The shortest of at least two calls, the first of which may compile, and the answer."""
     times: list[float] = []
-    while len(times) < 2 or sum(times[1:]) < SECONDS_PER_CONTENDER:
+    deadline = math.inf
+    while len(times) < 2 or time.perf_counter() < deadline:
         started = time.perf_counter()
         answer = call()
         times.append(time.perf_counter() - started)
+        deadline = min(deadline, started + times[-1] + SECONDS_PER_CONTENDER)
     return min(times), answer
 
 

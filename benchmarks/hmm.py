@@ -1,10 +1,10 @@
 """The HMM engine beside hmmlearn (its scaled implementation), dynamax (jitted) and scikit-learn."""
 
 import logging
-import time
 import tracemalloc
 import warnings
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -123,7 +123,7 @@ class Case:
 
 
 def compare_iterations(name: str, case: Case, target: float, peer_iterations: int = 1) -> None:
-    """A peer's fit is timed on fewer iterations than ours if it is slow, and both are scaled to one."""
+    """Time per iteration. A peer's fit runs few, since each takes so long."""
     ours = case.fits(max(FIT_ITERATIONS, peer_iterations))["tsdisc"]
     peers = case.fits(peer_iterations)
     del peers["tsdisc"]
@@ -184,8 +184,8 @@ def compare_mixture(case: Case, kind: str) -> None:
         max_iter=FIT_ITERATIONS, tol=None,
     )  # fmt: skip
     theirs = mixture.GaussianMixture(
-        case.k, covariance_type=kind, weights_init=weights, means_init=means, precisions_init=spread,
-        init_params="random_from_data", max_iter=3, tol=0,
+        case.k, covariance_type=kind, weights_init=weights, means_init=means,
+        precisions_init=spread, init_params="random_from_data", max_iter=3, tol=0,
     )  # fmt: skip
     compare(
         f"{case.x.shape[1]} variables, {kind}",
@@ -216,19 +216,15 @@ def scaling(data: Path) -> None:
         print(f"  two threads over one, {k} states: {one / two:.2f}x (target 1.7x)")
     for duration in (1, 10, 100, 1000):
         model = hmm.GaussianHMM(4, min_duration=duration, n_init=1, max_iter=3, tol=None)
-        started = time.perf_counter()
-        model.fit(case.x)
-        print(
-            f"  min_duration={duration}: {(time.perf_counter() - started) / 3 * 1e3:.0f} ms an iteration"
-        )
+        seconds = best_time(partial(model.fit, case.x))[0]
+        print(f"  min_duration={duration}: {seconds / 3 * 1e3:.0f} ms an iteration")
     for repeats in (1, 10):
         x = np.tile(case.x, (repeats, 1))
         tracemalloc.start()
         hmm.GaussianHMM(4, max_iter=3, tol=None).fit(x)
-        print(
-            f"  {len(x):,} samples: {tracemalloc.get_traced_memory()[1] / 1e6:.1f} MB of arrays at most"
-        )
+        peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
+        print(f"  {len(x):,} samples: {peak / 1e6:.1f} MB of arrays at most")
 
 
 if __name__ == "__main__":

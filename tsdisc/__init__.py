@@ -13,7 +13,16 @@ _MODULES = (
     "binning", "classify", "cluster", "datasets", "distance", "features", "hmm", "metrics",
     "preprocess", "segmentation", "symbolic",
 )  # fmt: skip
-_HOMES = {"segment": "_segment"}
+_HOMES = {
+    "Discretization": "_discretize",
+    "Discretizer": "_discretize",
+    "discretize": "_discretize",
+    "segment": "_segment",
+    "load": "_storage",
+    "save": "_storage",
+    "ConvergenceWarning": "_warnings",
+    "MisfitWarning": "_warnings",
+}
 
 
 def __getattr__(name: str) -> Any:
@@ -26,4 +35,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return sorted({*__all__, *_MODULES})
+    return sorted({*__all__, *_MODULES, *_HOMES})

@@ -14,6 +14,7 @@ cdef class Emission:
         pass
 
     cdef int check(self, Samples samples) except -1:
+        require(self.n_states > 0 and self.first_column < self.end_column)
         if self.end_column > samples.n_columns:
             raise ValueError(f"the model reads {self.end_column} columns of {samples.n_columns}")
         return 0
@@ -50,6 +51,7 @@ cdef class Product(Emission):
     cdef Emission left, right
 
     def __init__(self, Emission left not None, Emission right not None):
+        require(left.n_states == right.n_states and not isinstance(right, Product))
         self.left, self.right = left, right
         self.n_states = left.n_states
         self.n_statistics = left.n_statistics + right.n_statistics
@@ -67,6 +69,13 @@ cdef class Product(Emission):
                          double* statistics) noexcept nogil:
         self.left.accumulate(block, posteriors, statistics)
         self.right.accumulate(block, posteriors, statistics + self.left.n_statistics)
+
+
+cdef int require(bint condition) except -1:
+    """Loops check no index, so what they are given is checked once, here."""
+    if not condition:
+        raise ValueError("the shapes of the model's parameters do not agree")
+    return 0
 
 
 cdef inline vec if_seen(vec x, vec value) noexcept nogil:

@@ -267,7 +267,9 @@ cdef class ForwardBackward(Recursion):
             self.take_over(given, self.seam(self.forward_found, index - 1), 0)
         self.load(block, index)
         self.settle(block, 1, given, self.seam(self.forward_found, index))
-        self.scores[index] = lane_sum(block.peaks[0]) - sum_of_logs(block.forward_scales, block.n_steps)
+        self.scores[index] = (
+            lane_sum(block.peaks[0]) - sum_of_logs(block.forward_scales, block.n_steps)
+        )
 
     cdef void settle(self, Block block, Py_ssize_t direction, const double* given,
                      double* found) noexcept nogil:

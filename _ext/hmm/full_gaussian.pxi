@@ -24,6 +24,8 @@ cdef class FullGaussian(Emission):
         self.means, self.inverse_units, self.log_peaks = means, inverse_units, log_peaks
         self.whiteners, self.precisions = whiteners, precisions
         self.n_states, self.width = means.shape
+        require(whiteners.shape == (self.n_states, self.width, self.width))
+        require(inverse_units.shape == (self.width,))
         if self.width > MOST_COLUMNS:
             raise ValueError(f"a full covariance takes at most {MOST_COLUMNS} columns")
         self.first_column, self.end_column = first_column, first_column + self.width

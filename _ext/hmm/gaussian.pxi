@@ -18,6 +18,8 @@ cdef class Gaussian(Emission):
                  const double[:, ::1] log_factors=None):
         """`variances` are in squared `units`. `log_factors` are added to the log-likelihoods."""
         cdef Py_ssize_t k, d, i, width = means.shape[1]
+        require(variances.shape[0] == means.shape[0] and variances.shape[1] == width)
+        require(units.shape[0] == width)
         self.means, self.n_states = means, means.shape[0]
         self.first_column, self.end_column = first_column, first_column + width
         self.n_statistics = 3 * self.n_states * width

@@ -30,6 +30,7 @@ cdef class Recursion:
         self.samples, self.emission = samples, emission
         self.startprob, self.transmat = startprob, transmat
         self.n_states = emission.n_states
+        require(len(startprob) == self.n_states and transmat.shape == (self.n_states,) * 2)
         self.block_length = block_length(samples, self.n_states)
         self.n_blocks = (samples.n_samples + self.block_length - 1) // self.block_length
         cdef Py_ssize_t i, size = self.n_blocks * self.n_states

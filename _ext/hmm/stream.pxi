@@ -48,6 +48,9 @@ cdef class Filter:
                  Samples sample, zeros):
         """`switch` is the transition matrix, less its diagonal unless `duration` is 1. After
         `most_misfits` in a row the label is -1. `sample` is room for one; `zeros` makes arrays."""
+        emission.check(sample)
+        require(log_peaks.shape == (emission.n_states, sample.n_columns))
+        require(len(log_stay) == emission.n_states and duration > 0)
         self.emission, self.core = emission, core
         self.log_startprob, self.log_stay = log_startprob, log_stay
         self.switch, self.switch_to, self.log_peaks = switch, switch.T.copy(), log_peaks

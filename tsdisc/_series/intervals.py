@@ -7,7 +7,7 @@ import numpy as np
 from tsdisc import _kernels
 from tsdisc._optional import require
 from tsdisc._series.series import Series
-from tsdisc._typing import Array, Floats, Ints
+from tsdisc._typing import Array, Bools, Floats, Ints
 
 
 def run_starts(labels: Ints) -> Ints:
@@ -15,11 +15,14 @@ def run_starts(labels: Ints) -> Ints:
     return np.append(0, np.flatnonzero(labels[1:] != labels[:-1]) + 1)
 
 
-def interval_table(series: Series, starts: Ints, labels: Ints, **extra: Array) -> Array:
+def interval_table(
+    series: Series, starts: Ints, labels: Ints, ignored: Bools | None = None, **extra: Array
+) -> Array:
     """One row for each run, oldest first. Run i has `labels[i]` and begins at `starts[i]`.
 
     A run is cut where a hole or a new sequence interrupts it, and left out where its label is -1
-    or it lies in a long gap. `extra` adds columns, with a value for each run.
+    or it lies in a long gap. Means leave out the `ignored` samples. `extra` adds columns, with a
+    value for each run.
     """
     span_starts, span_stops = series.spans.T
     edges = np.union1d(starts, series.spans)
@@ -34,7 +37,7 @@ def interval_table(series: Series, starts: Ints, labels: Ints, **extra: Array) -
     columns: dict[str, Array] = {"series": sequence} if series.is_list else {}
     columns["start"], columns["stop"] = _user_positions(series, sequence, start, stop)
     columns["label"] = labels[run].astype(np.int64)
-    columns["mean"], columns["deviation"] = _moments(series, start, stop)
+    columns["mean"], columns["deviation"] = _moments(series, start, stop, ignored)
     columns |= _times(series, start, stop, ends_span)
     columns["cut_off"] = (start == span_starts[span]) | ends_span
     columns |= {name: values[run] for name, values in extra.items()}
@@ -53,11 +56,13 @@ def _user_positions(series: Series, sequence: Ints, start: Ints, stop: Ints) -> 
     )
 
 
-def _moments(series: Series, start: Ints, stop: Ints) -> tuple[Floats, Floats]:
+def _moments(
+    series: Series, start: Ints, stop: Ints, ignored: Bools | None
+) -> tuple[Floats, Floats]:
     means, deviations = np.empty((2, len(start), series.n_variables))
     for column in range(series.n_variables):
         _kernels.run_moments.run_moments(
-            series.values[:, column], start, stop, means[:, column], deviations[:, column]
+            series.values[:, column], start, stop, means[:, column], deviations[:, column], ignored
         )
     return (means, deviations) if series.is_table else (means[:, 0], deviations[:, 0])
 

@@ -63,17 +63,18 @@ class HiddenMarkovModel(FamilyAttributes):
 
     def fit(self, X: Any, y: Any = None, *, lengths: Any = None, states: Any = None) -> Self:
         """`states` gives each sample's state where it is known, and -1 or NaN elsewhere."""
-        columns, series = self._learn_columns(X)
-        series = cut_by_lengths(series, lengths, y)
-        training = self._training(series, _known_states(states, series))
-        self._train(training, columns, series)
+        columns, series = self._learn_columns(X, name="X")
+        self._fit_series(columns, cut_by_lengths(series, lengths, y), states)
         return self
 
     def fit_predict(self, X: Any, y: Any = None, *, lengths: Any = None) -> Any:
         return self.fit(X, y, lengths=lengths).predict(X, lengths=lengths)
 
-    def _learn_columns(self, X: Any) -> tuple[Columns, Series]:
-        return Columns.learn(X, None, None, name="X")
+    def _learn_columns(self, X: Any, **options: Any) -> tuple[Columns, Series]:
+        return Columns.learn(X, None, None, **options)
+
+    def _fit_series(self, columns: Columns, series: Series, states: Any = None) -> None:
+        self._train(self._training(series, _known_states(states, series)), columns, series)
 
     def _fit_count(self, blank: Model, training: Training, series: Series) -> Fit:
         return training.fit(blank)
@@ -124,7 +125,7 @@ class HiddenMarkovModel(FamilyAttributes):
         self.unused_states_ = unused_states(model, training.samples)
         if not fit.converged and self.tol is not None:
             message = f"EM was still improving after max_iter={self.max_iter} iterations"
-            warnings.warn(message, ConvergenceWarning, stacklevel=3)
+            warnings.warn(message, ConvergenceWarning, stacklevel=4)
 
     @property
     def _given(self) -> tuple[str, ...]:

@@ -98,6 +98,16 @@ class Columns:
             table = np.stack([c if same else c.astype(object) for c in columns], axis=1)
         return table if self.is_table else table[:, 0]
 
+    def as_numbers(self, series: Series) -> Series:
+        """A series of the kernels' table in the user's order, with NaN in place of symbols."""
+        if self.n_numbers == self.width:
+            return series
+        values = series.values[:, np.argsort(self.order)]
+        values[:, [column for column, _ in self.symbols]] = np.nan
+        shown = replace(series, values=values)
+        vars(shown)["missing"] = series.missing
+        return shown
+
     def no_count(self, value: float, column: int, position: int) -> ValueError:
         name = self.names[column] if self.names else column
         return ValueError(

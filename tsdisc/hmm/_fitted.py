@@ -11,7 +11,7 @@ import numpy as np
 from tsdisc._checks import check_count
 from tsdisc._estimator import Estimator
 from tsdisc._series import Series
-from tsdisc._typing import Array, Floats, Ints
+from tsdisc._typing import Array, Bools, Floats, Ints
 from tsdisc._warnings import MisfitWarning
 from tsdisc.hmm import _engine, _forecast
 from tsdisc.hmm._chain import Chain, as_distribution
@@ -153,6 +153,16 @@ class FittedModel(Estimator):
                 message = f"about {share:.0%} of the samples are far from every state of the model"
                 warnings.warn(message, MisfitWarning, stacklevel=3)
         return series
+
+    def _label(self, series: Series) -> tuple[Ints, Floats, Bools]:
+        """For `discretize`: the best path, the probability of each of its states, and outliers."""
+        problem = self._problem(series)
+        states = _engine.viterbi(problem).states
+        confidence = _engine.posteriors(problem, states)[1][:, 0]
+        return states, np.minimum(confidence, 1, out=confidence), self._outliers(series, states)
+
+    def _outliers(self, series: Series, states: Ints) -> Bools:
+        return misfits(self.emissions_, series.values)
 
     def _belief_after(self, X: Any) -> Floats:
         series = self._read(X)

@@ -62,9 +62,9 @@ class CategoricalHMM(HiddenMarkovModel):
         emissions = blank_emissions(model, model._counts(None)[0], columns, np.empty((0, 1)))
         return model._take_given(columns, emissions)
 
-    def _learn_columns(self, X: Any) -> tuple[Columns, Series]:
+    def _learn_columns(self, X: Any, **options: Any) -> tuple[Columns, Series]:
         symbols = None if self.symbols is None else self._listed_symbols()
-        return Columns.learn(X, "all", None, symbols, name="X")
+        return Columns.learn(X, "all", None, symbols, **options)
 
     def _listed_symbols(self) -> list[Any]:
         symbols = self.symbols.tolist() if hasattr(self.symbols, "tolist") else list(self.symbols)
@@ -93,8 +93,8 @@ class PoissonHMM(HiddenMarkovModel):
             columns, given_poisson(rates, model._counts(None)[0], columns.width)
         )
 
-    def _learn_columns(self, X: Any) -> tuple[Columns, Series]:
-        return Columns.learn(X, None, "all", name="X")
+    def _learn_columns(self, X: Any, **options: Any) -> tuple[Columns, Series]:
+        return Columns.learn(X, None, "all", **options)
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
@@ -121,7 +121,7 @@ class MixedHMM(HiddenMarkovModel):
     def from_params(cls, startprob: Any, transmat: Any, *, like: Any, **options: Any) -> Self:
         """A model that is ready for use. `like` is a table with its columns and every symbol."""
         model = cls(startprob=startprob, transmat=transmat, **options)
-        columns, series = model._learn_columns(like)
+        columns, series = model._learn_columns(like, name="like")
         needed = ["means", "covariances"] * bool(columns.n_numbers)
         needed += ["rates"] * bool(columns.counts) + ["emissionprob"] * bool(columns.symbols)
         if lacking := [name for name in needed if name not in model._given]:
@@ -129,5 +129,5 @@ class MixedHMM(HiddenMarkovModel):
         values = series.values.astype(np.float64)
         return model._take_given(columns, blank_emissions(model, len(transmat), columns, values))
 
-    def _learn_columns(self, X: Any) -> tuple[Columns, Series]:
-        return Columns.learn(X, self.categorical, self.counts, name="X")
+    def _learn_columns(self, X: Any, **options: Any) -> tuple[Columns, Series]:
+        return Columns.learn(X, self.categorical, self.counts, **options)

@@ -13,6 +13,7 @@ from tsdisc.hmm._emissions import Emissions
 from tsdisc.hmm._problem import as_samples
 
 LOG_ODDS = 14.0
+ROWS_AT_ONCE = 2**13
 
 
 def misfit_limit(n_columns: int) -> float:
@@ -26,8 +27,12 @@ def misfit_limit(n_columns: int) -> float:
 def misfits(emissions: Emissions, values: Floats) -> Bools:
     """The rows of `values` that are beyond the limit in every state."""
     core = emissions.core()
-    log_peaks = core.log_peaks()
-    table = np.empty((len(values), len(log_peaks)))
-    core.kernel().tabulate(as_samples(values), 0, table)
-    shortfalls = ~np.isnan(values) @ log_peaks.T - table
-    return np.asarray((shortfalls > misfit_limit(values.shape[1])).all(axis=1))
+    kernel, samples, log_peaks = core.kernel(), as_samples(values), core.log_peaks()
+    found = np.empty(len(values), bool)
+    for start in range(0, len(values), ROWS_AT_ONCE):
+        rows = slice(start, start + ROWS_AT_ONCE)
+        table = np.empty((len(found[rows]), len(log_peaks)))
+        kernel.tabulate(samples, start, table)
+        shortfalls = np.einsum("tc,kc->kt", ~np.isnan(values[rows]), log_peaks) - table.T
+        found[rows] = shortfalls.min(axis=0) > misfit_limit(values.shape[1])
+    return found

@@ -46,10 +46,10 @@ class VariationalHMM(HiddenMarkovModel):
         self._check_fitted()
         return float(self.history_[-1])
 
-    def _learn_columns(self, X: Any) -> tuple[Columns, Series]:
+    def _learn_columns(self, X: Any, **options: Any) -> tuple[Columns, Series]:
         if self._given:
             raise ValueError(f"a variational model takes priors, not a value for {self._given[0]}")
-        return Columns.learn(X, self.categorical, None, name="X")
+        return Columns.learn(X, self.categorical, None, **options)
 
     def _fit_count(self, blank: Model, training: Training, series: Series) -> Fit:
         return training.fit(self._prior(blank))

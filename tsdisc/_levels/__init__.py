@@ -1,0 +1,7 @@
+"""The default method of `discretize`."""
+
+from tsdisc.hmm import MixedHMM
+
+
+class LevelHMM(MixedHMM):
+    pass

@@ -1,0 +1,1 @@
+"""What `discretize` and `segment` return."""
