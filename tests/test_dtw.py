@@ -68,10 +68,14 @@ def test_series_of_several_strips(cpu_level, n, m, window):
     check_path(x, y, window)
 
 
-def test_values_from_dtaidistance():
-    x, y = [0, 0, 1, 2, 1, 0, 1, 0, 0], [0, 1, 2, 0, 0, 0, 0, 0, 0]
-    assert dtw(x, y) == pytest.approx(2**0.5)
-    assert dtw(x, y, window=0) == pytest.approx(8**0.5)
+@pytest.mark.parametrize("window", [None, 0, 1, 7])
+def test_against_dtaidistance_if_installed(cpu_level, window):
+    peer = pytest.importorskip("dtaidistance.dtw_ndim")
+    series = walks([5, 10, 10, 33, 300, 310], 2)
+    wider = None if window is None else window + 1
+    expected = [[peer.distance_fast(x, y, window=wider) for y in series] for x in series]
+    np.testing.assert_allclose(pairwise(series, window=window), expected, rtol=1e-12)
+    assert dtw(*series[-2:], window=window) == pytest.approx(expected[-1][-2], rel=1e-12)
 
 
 def test_narrow_band_widens_by_the_difference_in_length():

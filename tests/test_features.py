@@ -4,6 +4,7 @@ import pytest
 from scipy import signal, stats
 from statsmodels.tsa import stattools
 
+from tsdisc import discretize
 from tsdisc._series import as_series, interval_table, run_starts
 from tsdisc._series.pieces import pieces
 from tsdisc.features import acf, cross_correlation, extract, level_features, pacf, summary
@@ -118,6 +119,12 @@ def test_level_features_leave_out_a_hole():
     labels = pd.Series([0, 0, 0, 1, 0, 0], stamps)
     for given in (labels, labels[::-1]):
         assert level_features(given).values.tolist() == [[5 / 6, 1 / 6, 150, 60, 1 / 360, 0]]
+
+
+def test_level_features_of_a_result():
+    series = [np.repeat([0.0, 9, 0], 20), np.zeros(30)]
+    table = level_features(discretize(series, 2, method="kmeans"))
+    assert table.values.tolist() == [[2 / 3, 1 / 3, 20, 20, 1 / 60, 1 / 60], [1, 0, 30, 0, 0, 0]]
 
 
 def test_pieces_follow_the_intervals_of_several_series_in_either_order():

@@ -24,7 +24,7 @@ from tsdisc.features._batch import (
 from tsdisc.symbolic import SAX, mindist
 
 MOST_SYMBOLS = 256
-NANOSECONDS_PER_CELL = 0.1  # roughly: it sizes the tasks
+NANOSECONDS_PER_CELL, NANOSECONDS_PER_TERM = 0.1, 0.025  # roughly: they size the tasks
 MOST_CELLS_IN_A_LANE = 50_000_000  # of one pair, or a task could not be interrupted soon enough
 
 
@@ -59,7 +59,7 @@ class Metric:
         raise NotImplementedError
 
     def nanoseconds_per_pair(self, X: Any, Y: Any) -> float:
-        return float(2 + NANOSECONDS_PER_CELL * X.shape[1])
+        return float(2 + NANOSECONDS_PER_TERM * X.shape[1])
 
     def block(self, X: Any, Y: Any, out: Floats) -> None:
         _kernels.euclidean.block(X, Y, out)
