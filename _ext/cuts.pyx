@@ -4,6 +4,7 @@ from cython cimport floating
 from libc.math cimport INFINITY, NAN
 from libc.stdint cimport int64_t
 from libc.stdlib cimport calloc, free
+from libc.string cimport memcpy
 from vector cimport (
     LANES, lane_min, lane_sum, load, splat, store, vec, vmin, where_equal, where_less,
 )
@@ -38,21 +39,14 @@ def apply_cuts(const floating[:] values, const double[::1] cuts, int64_t[::1] la
     with nogil:
         while start < values.shape[0]:
             size = min(<Py_ssize_t>BLOCK, values.shape[0] - start)
-            padded = size + (BLOCK - size) % (GROUP * LANES)
             if values.strides[0] == sizeof(floating):
                 for t in range(size):
                     block[t] = (&values[start])[t]
             else:
                 for t in range(size):
                     block[t] = values[start + t]
-            for t in range(size, padded):
-                block[t] = NAN
-            if n_cuts <= 12 * LANES:
-                count_cuts(block, padded, &cuts[0] if n_cuts else NULL, n_cuts, counted)
-                for t in range(size):
-                    labels[start + t] = <int>counted[t]
-            else:
-                bisect_cuts(block, size, &cuts[0], n_cuts, &labels[start])
+            padded = label_block(block, size, &cuts[0] if n_cuts else NULL, n_cuts, counted,
+                                 &labels[start])
             if tallies and n_cuts < LANES + LANES // 2:
                 for t in range(n_cuts + 1):
                     tally_bin(block, counted, padded, t, tallies + t)
@@ -63,6 +57,35 @@ def apply_cuts(const floating[:] values, const double[::1] cuts, int64_t[::1] la
             for t in range(n_cuts + 1):
                 report(tallies + t, &bins[t, 0])
     free(tallies)
+
+
+cdef api void label_values(const double* values, Py_ssize_t n_values, const double* cuts,
+                           Py_ssize_t n_cuts, int64_t* labels) noexcept nogil:
+    """`apply_cuts` of tsdisc/cython_api.pxd."""
+    cdef double block[BLOCK]
+    cdef double counted[BLOCK]
+    cdef Py_ssize_t start = 0, size
+    while start < n_values:
+        size = min(<Py_ssize_t>BLOCK, n_values - start)
+        memcpy(block, values + start, size * sizeof(double))
+        label_block(block, size, cuts, n_cuts, counted, labels + start)
+        start += size
+
+
+cdef inline Py_ssize_t label_block(double* block, Py_ssize_t size, const double* cuts,
+                                   Py_ssize_t n_cuts, double* counted,
+                                   int64_t* labels) noexcept nogil:
+    """Pads `block` to whole groups, and returns that size. Few cuts leave labels in `counted`."""
+    cdef Py_ssize_t t, padded = size + (BLOCK - size) % (GROUP * LANES)
+    for t in range(size, padded):
+        block[t] = NAN
+    if n_cuts <= 12 * LANES:
+        count_cuts(block, padded, cuts, n_cuts, counted)
+        for t in range(size):
+            labels[t] = <int>counted[t]
+    else:
+        bisect_cuts(block, size, cuts, n_cuts, labels)
+    return padded
 
 
 cdef void count_cuts(const double* block, Py_ssize_t size, const double* cuts,

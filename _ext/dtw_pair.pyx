@@ -21,6 +21,8 @@ from vector cimport LANES, flush_denormals, load, restore_denormals, splat, stor
 
 import numpy as np
 
+from tsdisc._threads import check_cancelled
+
 cdef enum:
     STRIP = 256
     STACK_DOUBLES = 2048
@@ -122,6 +124,23 @@ def path(const double[:, ::1] x, const double[:, ::1] y, Py_ssize_t window, doub
     return found, n_steps + 1
 
 
+cdef api Py_ssize_t dtw_work_size(Py_ssize_t n, Py_ssize_t m,
+                                  Py_ssize_t n_variables) noexcept nogil:
+    return work_size(n, m, n_variables)
+
+
+cdef api double dtw(const double* x, Py_ssize_t n, const double* y, Py_ssize_t m,
+                    Py_ssize_t n_variables, Py_ssize_t window, double cutoff,
+                    double* work) noexcept nogil:
+    """Of tsdisc/cython_api.pxd."""
+    cdef Pair pair
+    if min(n, m, n_variables) < 1:
+        return NAN
+    if not begin(&pair, x, n, y, m, n_variables, min(window, n + m), work):
+        return NAN
+    return finish(&pair, cutoff) if advance(&pair, n, cutoff) else INFINITY
+
+
 cdef prepared(Pair* pair, const double[:, ::1] x, const double[:, ::1] y, Py_ssize_t window):
     """Begin `pair` on finite series, and return the owner of its memory."""
     owner = np.empty(work_size(x.shape[0], y.shape[0], x.shape[1]))
@@ -148,6 +167,8 @@ cdef bint advance_in_turns(Pair* pair, double cutoff) except -1:
         with nogil:
             in_reach = advance(pair, n_strips, cutoff)
         PyErr_CheckSignals()
+        if in_reach and pair.n_done < pair.n:
+            check_cancelled()
     return in_reach
 
 

@@ -19,6 +19,7 @@ cdef extern from "unrolled.h":
 
 N_LANES = LANES
 
+include "hmm/tables.pxi"
 include "hmm/block.pxi"
 include "hmm/emission.pxi"
 include "hmm/given.pxi"
@@ -31,3 +32,4 @@ include "hmm/recursion.pxi"
 include "hmm/forward_backward.pxi"
 include "hmm/viterbi.pxi"
 include "hmm/stream.pxi"
+include "hmm/public.pxi"

@@ -1,12 +1,16 @@
 """Run kernels, which release the GIL, on Python threads."""
 
 import os
+import threading
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from numbers import Integral
-from typing import TypeVar
+from typing import Any, TypeVar
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
+
+_this_thread = threading.local()
 
 
 def thread_count(n_jobs: int) -> int:
@@ -27,8 +31,35 @@ def map_tasks(work: Callable[[Task], Result], tasks: Sequence[Task], n_jobs: int
     """
     n_threads = 1 if n_jobs == 1 else min(thread_count(n_jobs), len(tasks))
     if n_threads <= 1:
-        return [work(task) for task in tasks]
+        results = []
+        for task in tasks:  # this may itself be a task of another call
+            check_cancelled()
+            results.append(work(task))
+        return results
     from concurrent.futures import ThreadPoolExecutor
 
-    with ThreadPoolExecutor(n_threads) as pool:
-        return list(pool.map(work, tasks))
+    cancelled = threading.Event()
+    pool = ThreadPoolExecutor(n_threads, "tsdisc", _watch, (cancelled,))
+    try:
+        return [_wait_for(future) for future in [pool.submit(work, task) for task in tasks]]
+    finally:
+        cancelled.set()
+        pool.shutdown(cancel_futures=True)
+
+
+def check_cancelled() -> None:
+    """A long task calls this now and then, since Ctrl-C reaches only the main thread."""
+    if hasattr(_this_thread, "cancelled") and _this_thread.cancelled.is_set():
+        raise KeyboardInterrupt
+
+
+def _watch(cancelled: threading.Event) -> None:
+    _this_thread.cancelled = cancelled
+
+
+def _wait_for(future: Any) -> Any:
+    """In short turns, since Windows lets no Ctrl-C into a wait."""
+    while not future.done():
+        with suppress(TimeoutError):
+            future.exception(timeout=0.1)
+    return future.result()

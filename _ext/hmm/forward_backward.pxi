@@ -15,7 +15,8 @@
 
 cdef double FLOOR = 1e-160
 cdef double TOLERANCE = 1e-11  # relative, on every entry of two vectors that are to agree
-SAFE_MARGIN = 1e-140
+cdef double LEAST_MARGIN = 1e-140
+SAFE_MARGIN = LEAST_MARGIN
 
 cdef enum:
     LEAD = 3  # steps by which exponentials are taken before they are needed
@@ -93,28 +94,28 @@ cdef inline bint sweep(Py_ssize_t n, Sweep s, bint until_merged) noexcept nogil:
     return False
 
 
-cdef inline vec combine(Py_ssize_t n, Block block, const vec* leaving) noexcept nogil:
+cdef inline vec combine(Py_ssize_t n, Tables* tables, const vec* leaving) noexcept nogil:
     """Turn likelihoods into posteriors and sum the pairs, less their factor transmat[i, j].
 
     `leaving` is the backward belief just past each lane. Returns the smallest evidence.
     """
     cdef vec registers[2 * MOST_UNROLLED]
-    cdef vec* filtered = &registers[0] if n <= MOST_UNROLLED else block.vectors + 2 * n
+    cdef vec* filtered = &registers[0] if n <= MOST_UNROLLED else tables.vectors + 2 * n
     cdef vec* later = filtered + n
     cdef vec sums[MOST_UNROLLED * MOST_UNROLLED]
-    cdef vec* pairs = &sums[0] if n <= MOST_UNROLLED else block.pairs
-    cdef vec* likelihoods = block.likelihoods
-    cdef const vec* forward = block.forward
-    cdef const vec* backward = block.backward
-    cdef const vec* scales = block.backward_scales
-    cdef const vec* linked = block.linked
+    cdef vec* pairs = &sums[0] if n <= MOST_UNROLLED else tables.pairs
+    cdef vec* likelihoods = tables.likelihoods
+    cdef const vec* forward = tables.forward
+    cdef const vec* backward = tables.backward
+    cdef const vec* scales = tables.backward_scales
+    cdef const vec* linked = tables.linked
     cdef vec evidence, share, margin = splat(1), floor = splat(FLOOR)
     cdef Py_ssize_t t, i, j
     for j in range(n):
         later[j] = leaving[j]
     for i in range(n * n):
         pairs[i] = splat(0)
-    for t in range(block.n_steps - 1, -1, -1):
+    for t in range(tables.n_steps - 1, -1, -1):
         evidence = splat(0)
         for i in range(n):
             filtered[i] = forward[t * n + i] * likelihoods[t * n + i] + floor
@@ -131,7 +132,7 @@ cdef inline vec combine(Py_ssize_t n, Block block, const vec* leaving) noexcept 
             later[i] = (backward[t * n + i] * likelihoods[t * n + i] + floor) * scales[t]
             likelihoods[t * n + i] = filtered[i] * backward[t * n + i]
     for i in range(n * n):
-        block.pairs[i] = pairs[i]
+        tables.pairs[i] = pairs[i]
     return margin
 
 
@@ -163,15 +164,72 @@ cdef extern from * nogil:
     bint unrolled_sweep "UNROLLED"(
         bint (*f)(Py_ssize_t, Sweep, bint) noexcept nogil, Py_ssize_t, Sweep, bint)
     vec unrolled_combine "UNROLLED"(
-        vec (*f)(Py_ssize_t, Block, const vec*) noexcept nogil, Py_ssize_t, Block, const vec*)
+        vec (*f)(Py_ssize_t, Tables*, const vec*) noexcept nogil, Py_ssize_t, Tables*, const vec*)
 
 
 cdef bint run_sweep(Py_ssize_t n, Sweep s, bint until_merged) noexcept nogil:
     return unrolled_sweep(sweep, n, s, until_merged)
 
 
-cdef vec run_combine(Py_ssize_t n, Block block, const vec* leaving) noexcept nogil:
-    return unrolled_combine(combine, n, block, leaving)
+cdef Sweep prepare(Tables* tables, const Chain* chain, Py_ssize_t direction,
+                   const double* given) noexcept nogil:
+    cdef Py_ssize_t k, n = tables.n_states
+    cdef bint ahead = direction > 0
+    cdef vec* restart = tables.vectors + n
+    for k in range(n):
+        tables.vectors[k] = splat(1.0 / n)
+        restart[k] = splat(chain.startprob[k] if ahead else 1)
+    pass_on(tables.vectors, n, direction, given)
+    cdef Sweep s
+    s.direction, s.n_steps, s.likelihoods = direction, tables.n_steps, tables.likelihoods
+    s.belief, s.restart, s.spare = tables.vectors, restart, tables.vectors + 2 * n
+    s.peaks = tables.peaks if tables.in_logs else NULL
+    if ahead:
+        s.matrix, s.linked = chain.transmat, tables.linked
+        s.messages, s.scales = tables.forward, tables.forward_scales
+    else:
+        s.matrix, s.linked = chain.transposed, tables.linked + 1
+        s.messages, s.scales = tables.backward, tables.backward_scales
+    return s
+
+
+cdef void settle(Tables* tables, const Chain* chain, Py_ssize_t direction, const double* given,
+                 double* found) noexcept nogil:
+    """Sweep the lanes until each starts where its neighbour ends. Round r fixes lane r."""
+    cdef Py_ssize_t _round, n = tables.n_states
+    cdef Sweep s = prepare(tables, chain, direction, given)
+    run_sweep(n, s, False)
+    s.peaks, tables.in_logs = NULL, False
+    for _round in range(LANES - 1):
+        memcpy(tables.pairs, s.belief, n * sizeof(vec))
+        pass_on(s.belief, n, direction, given)
+        if run_sweep(n, s, True):
+            memcpy(s.belief, tables.pairs, n * sizeof(vec))
+            break
+    take_lane(found, s.belief, n, LANES - 1 if direction > 0 else 0)
+
+
+cdef double filter_block(Tables* tables, const Chain* chain, const double* given,
+                         double* found) noexcept nogil:
+    """The forward pass. Returns the block's share of the log-likelihood."""
+    settle(tables, chain, 1, given, found)
+    return lane_sum(tables.peaks[0]) - sum_of_logs(tables.forward_scales, tables.n_steps)
+
+
+cdef double smooth_block(Tables* tables, const Chain* chain, const double* given,
+                         double* found) noexcept nogil:
+    """After `filter_block`, the backward pass and the posteriors. Returns the margin."""
+    settle(tables, chain, -1, given, found)
+    pass_on(tables.vectors, tables.n_states, -1, given)
+    return lane_min(unrolled_combine(combine, tables.n_states, tables, tables.vectors))
+
+
+cdef void clear_floor(Tables* tables) noexcept nogil:
+    """A posterior this small may be the floor's doing."""
+    cdef vec* posteriors = tables.likelihoods
+    cdef Py_ssize_t i
+    for i in range(tables.n_steps * tables.n_states):
+        posteriors[i] = where_less(posteriors[i], splat(1e-100), splat(0), posteriors[i])
 
 
 @cython.final
@@ -187,6 +245,7 @@ cdef class ForwardBackward(Recursion):
         """`posteriors` gets a row a sample; with `chosen`, only that state's entry."""
         Recursion.__init__(self, samples, emission, startprob, transmat)
         self.transposed = transmat.T.copy()
+        self.chain.transposed = &self.transposed[0, 0]
         self.posteriors, self.chosen = posteriors, chosen
         cdef Py_ssize_t i, j
         self.least_transition = 1
@@ -205,9 +264,9 @@ cdef class ForwardBackward(Recursion):
                 self.guess_forward(block, first)
             for index in range(first, last):
                 self.forward(block, index, index > first)
-                smallest = min(smallest, self.smallest_message(block))
+                smallest = min(smallest, self.smallest_message(&block.tables))
                 if self.posteriors is not None:
-                    self.write_filtered(block)
+                    self.write_filtered(&block.tables)
             restore_denormals(mode)
         return smallest * smallest
 
@@ -217,7 +276,7 @@ cdef class ForwardBackward(Recursion):
         `counts`, unless None, gains the expected starts, transitions and emission statistics.
         """
         cdef Block block = self.workspace()
-        cdef vec margin = splat(1)
+        cdef double margin = 1
         cdef Py_ssize_t index
         with nogil:
             mode = flush_denormals()
@@ -226,16 +285,16 @@ cdef class ForwardBackward(Recursion):
                 self.guess_backward(block, first, last)
             for index in range(first, last):
                 self.forward(block, index, index > first)
-                self.settle(block, -1, self.seam(self.backward_given, index),
-                            self.seam(self.backward_found, index))
-                pass_on(block.vectors, self.n_states, -1, self.seam(self.backward_given, index))
-                margin = vmin(margin, run_combine(self.n_states, block, block.vectors))
+                margin = min(margin, smooth_block(
+                    &block.tables, &self.chain, self.seam(self.backward_given, index),
+                    self.seam(self.backward_found, index),
+                ))
                 if counts is not None:
                     self.count(block, &counts[0])
                 if self.posteriors is not None:
-                    self.write_posteriors(block)
+                    self.write_posteriors(&block.tables)
             restore_denormals(mode)
-        return lane_min(margin)
+        return margin
 
     def mend(self, Py_ssize_t first, Py_ssize_t last, Py_ssize_t direction):
         """Correct wrong guesses, once the blocks before these in `direction` are right.
@@ -256,8 +315,8 @@ cdef class ForwardBackward(Recursion):
                     if direction > 0:
                         self.forward(block, index, False)
                     else:
-                        self.load(block, index)
-                        self.settle(block, -1, self.seam(given, index), self.seam(found, index))
+                        settle(self.load(block, index), &self.chain, -1, self.seam(given, index),
+                               self.seam(found, index))
                     restore_denormals(mode)
         return block is not None
 
@@ -265,111 +324,75 @@ cdef class ForwardBackward(Recursion):
         cdef double* given = self.seam(self.forward_given, index)
         if carry_on:
             self.take_over(given, self.seam(self.forward_found, index - 1), 0)
-        self.load(block, index)
-        self.settle(block, 1, given, self.seam(self.forward_found, index))
-        self.scores[index] = (
-            lane_sum(block.peaks[0]) - sum_of_logs(block.forward_scales, block.n_steps)
+        self.scores[index] = filter_block(
+            self.load(block, index), &self.chain, given, self.seam(self.forward_found, index)
         )
-
-    cdef void settle(self, Block block, Py_ssize_t direction, const double* given,
-                     double* found) noexcept nogil:
-        """Sweep the lanes until each starts where its neighbour ends. Round r fixes lane r."""
-        cdef Py_ssize_t _round, n = self.n_states
-        cdef Sweep s = self.prepare(block, direction, given)
-        run_sweep(n, s, False)
-        s.peaks, block.in_logs = NULL, False
-        for _round in range(LANES - 1):
-            memcpy(block.pairs, s.belief, n * sizeof(vec))
-            pass_on(s.belief, n, direction, given)
-            if run_sweep(n, s, True):
-                memcpy(s.belief, block.pairs, n * sizeof(vec))
-                break
-        take_lane(found, s.belief, n, LANES - 1 if direction > 0 else 0)
-
-    cdef Sweep prepare(self, Block block, Py_ssize_t direction, const double* given) noexcept nogil:
-        cdef Py_ssize_t k, n = self.n_states
-        cdef bint ahead = direction > 0
-        cdef vec* restart = block.vectors + n
-        for k in range(n):
-            block.vectors[k] = splat(1.0 / n)
-            restart[k] = splat(self.startprob[k] if ahead else 1)
-        pass_on(block.vectors, n, direction, given)
-        cdef Sweep s
-        s.direction, s.n_steps, s.likelihoods = direction, block.n_steps, block.likelihoods
-        s.belief, s.restart, s.spare = block.vectors, restart, block.vectors + 2 * n
-        s.peaks = block.peaks if block.in_logs else NULL
-        if ahead:
-            s.matrix, s.linked = &self.transmat[0, 0], block.linked
-            s.messages, s.scales = block.forward, block.forward_scales
-        else:
-            s.matrix, s.linked = &self.transposed[0, 0], block.linked + 1
-            s.messages, s.scales = block.backward, block.backward_scales
-        return s
 
     cdef void guess_forward(self, Block block, Py_ssize_t index) noexcept nogil:
         """Run through the block before, from a flat vector."""
         cdef double* given = self.seam(self.forward_given, index)
         if index > 0:
-            self.load(block, index - 1)
-            self.settle(block, 1, given, given)
+            settle(self.load(block, index - 1), &self.chain, 1, given, given)
 
     cdef void guess_backward(self, Block block, Py_ssize_t first, Py_ssize_t last) noexcept nogil:
         """Each lane runs back through the head of the block after another one."""
         cdef Py_ssize_t lane, n = self.n_states, length = self.block_length
+        cdef double* given
         last = min(last, self.n_blocks - 1)
         while first < last:
             block.load_lanes((first + 1) * length, length, min(length // LANES, LOOK_AHEAD))
             self.emission.log_likelihoods(block, block.likelihoods)
-            run_sweep(n, self.prepare(block, -1, self.seam(self.backward_given, first)), False)
+            given = self.seam(self.backward_given, first)
+            run_sweep(n, prepare(&block.tables, &self.chain, -1, given), False)
             for lane in range(min(LANES, last - first)):
-                take_lane(self.seam(self.backward_given, first + lane), block.vectors, n, lane)
+                take_lane(given + lane * n, block.tables.vectors, n, lane)
             first += LANES
 
-    cdef double smallest_message(self, Block block) noexcept nogil:
+    cdef double smallest_message(self, Tables* tables) noexcept nogil:
         """Or the smallest sum of a belief. No message is below the least transition probability."""
         cdef Py_ssize_t t, k, n = self.n_states
         cdef vec smallest = splat(self.least_transition), largest_scale = splat(1)
-        for t in range(block.n_steps):
-            largest_scale = vmax(block.forward_scales[t], largest_scale)
+        for t in range(tables.n_steps):
+            largest_scale = vmax(tables.forward_scales[t], largest_scale)
         if self.least_transition < 1e-60:
             smallest = splat(1)
-            for t in range(block.n_steps):
+            for t in range(tables.n_steps):
                 for k in range(n):
                     smallest = vmin(
-                        block.forward[t * n + k] + (splat(1) - block.linked[t]), smallest
+                        tables.forward[t * n + k] + (splat(1) - tables.linked[t]), smallest
                     )
         return min(lane_min(smallest), 1 / lane_max(largest_scale))
 
     cdef void count(self, Block block, double* counts) noexcept nogil:
         cdef Py_ssize_t i, j, n = self.n_states
-        cdef Py_ssize_t sequence = self.samples.first_sequence_from(block.start)
+        cdef Tables* tables = &block.tables
+        cdef Py_ssize_t sequence = first_sequence_from(self.samples.sequences, tables.start)
         cdef const double* posterior
-        while self.samples.starts[sequence] < block.stop:
-            posterior = block.row(block.likelihoods, self.samples.starts[sequence])
+        while self.samples.starts[sequence] < tables.stop:
+            posterior = row_at(tables, tables.likelihoods, self.samples.starts[sequence])
             for i in range(n):
                 counts[i] += posterior[i * LANES] if self.startprob[i] > 0 else 0
             sequence += 1
         for i in range(n):
             for j in range(n):
-                counts[n + i * n + j] += self.transmat[i, j] * lane_sum(block.pairs[i * n + j])
+                counts[n + i * n + j] += self.transmat[i, j] * lane_sum(tables.pairs[i * n + j])
         self.emission.accumulate(block, block.likelihoods, counts + n + n * n)
 
-    cdef void write_filtered(self, Block block) noexcept nogil:
+    cdef void write_filtered(self, Tables* tables) noexcept nogil:
         cdef Py_ssize_t t, i, n = self.n_states
-        for t in range(block.n_steps):
+        for t in range(tables.n_steps):
             for i in range(t * n, (t + 1) * n):
-                block.likelihoods[i] *= block.forward[i] * block.forward_scales[t]
-        self.write_posteriors(block)
+                tables.likelihoods[i] *= tables.forward[i] * tables.forward_scales[t]
+        self.write_posteriors(tables)
 
-    cdef void write_posteriors(self, Block block) noexcept nogil:
+    cdef void write_posteriors(self, Tables* tables) noexcept nogil:
         cdef Py_ssize_t lane, t, i, n = self.n_states
-        cdef vec* posteriors = block.likelihoods
-        for i in range(block.n_steps * n):  # what is this small may be the floor's doing
-            posteriors[i] = where_less(posteriors[i], splat(1e-100), splat(0), posteriors[i])
+        cdef vec* posteriors = tables.likelihoods
+        clear_floor(tables)
         if self.chosen is None:
-            block.export(posteriors, &self.posteriors[block.start, 0])
+            to_rows(tables, posteriors, &self.posteriors[tables.start, 0])
             return
         for lane in range(LANES):
-            for t in range(block.lane_length(lane)):
-                i = block.lane_start(lane) + t
+            for t in range(lane_length(tables, lane)):
+                i = lane_start(tables, lane) + t
                 self.posteriors[i, 0] = lanes(posteriors + t * n + self.chosen[i])[lane]

@@ -11,11 +11,18 @@ cdef enum:
 cdef double LOWEST = -1e290  # stands in for the largest of log-likelihoods that are all -inf
 
 
+ctypedef struct Chain:
+    const double* startprob  # for Viterbi, these two are logarithms
+    const double* transmat
+    const double* transposed  # for the backward pass
+
+
 cdef class Recursion:
     cdef Samples samples
     cdef Emission emission
     cdef const double[::1] startprob
     cdef const double[:, ::1] transmat
+    cdef Chain chain
     cdef Py_ssize_t n_states
     cdef readonly Py_ssize_t block_length, n_blocks
     cdef double* memory
@@ -31,6 +38,7 @@ cdef class Recursion:
         self.startprob, self.transmat = startprob, transmat
         self.n_states = emission.n_states
         require(len(startprob) == self.n_states and transmat.shape == (self.n_states,) * 2)
+        self.chain = Chain(&self.startprob[0], &self.transmat[0, 0], NULL)
         self.block_length = block_length(samples, self.n_states)
         self.n_blocks = (samples.n_samples + self.block_length - 1) // self.block_length
         cdef Py_ssize_t i, size = self.n_blocks * self.n_states
@@ -56,10 +64,11 @@ cdef class Recursion:
     cdef Block workspace(self):
         return Block(self.samples, self.n_states, self.block_length)
 
-    cdef void load(self, Block block, Py_ssize_t index) noexcept nogil:
+    cdef Tables* load(self, Block block, Py_ssize_t index) noexcept nogil:
         cdef Py_ssize_t start = index * self.block_length
         block.load(start, min(start + self.block_length, self.samples.n_samples))
         self.emission.log_likelihoods(block, block.likelihoods)
+        return &block.tables
 
     cdef inline double* seam(self, double* table, Py_ssize_t index) noexcept nogil:
         return table + index * self.n_states

@@ -3,10 +3,10 @@
 # A belief is (state, age): a run's age counts up to `duration` - 1, and only then may the run end.
 # With a lag, the last lag + 1 beliefs are kept, and the oldest is smoothed by those after it.
 
-cdef void propagate(Py_ssize_t n, const double* source, const double* matrix, double* out,
-                    double* scaled) noexcept nogil:
-    """out[j] = log of the sum over i of matrix[j, i] * exp(source[i])"""
-    cdef Py_ssize_t i, j
+cdef void propagate(Py_ssize_t n, const double* source, const double* matrix,
+                    Py_ssize_t direction, double* out, double* scaled) noexcept nogil:
+    """out = log(exp(source) . matrix) forward, and the same with the transposed matrix backward."""
+    cdef Py_ssize_t i, j, down = n if direction > 0 else 1, across = 1 if direction > 0 else n
     cdef double total, top = LOWEST
     for i in range(n):
         top = max(top, source[i])
@@ -15,14 +15,14 @@ cdef void propagate(Py_ssize_t n, const double* source, const double* matrix, do
     for j in range(n):
         total = 0
         for i in range(n):
-            total += matrix[j * n + i] * scaled[i]
+            total += matrix[i * down + j * across] * scaled[i]
         if total > 1e-280:
             out[j] = top + log(total)
             continue
         out[j] = -INFINITY  # terms may have underflowed
         for i in range(n):
-            if matrix[j * n + i] > 0:
-                out[j] = log_add(out[j], source[i] + log(matrix[j * n + i]))
+            if matrix[i * down + j * across] > 0:
+                out[j] = log_add(out[j], source[i] + log(matrix[i * down + j * across]))
 
 
 cdef inline double log_add(double a, double b) noexcept nogil:
@@ -35,7 +35,7 @@ cdef class Filter:
 
     cdef Emission emission, core
     cdef const double[::1] log_startprob, log_stay
-    cdef const double[:, ::1] switch, switch_to, log_peaks
+    cdef const double[:, ::1] switch, log_peaks
     cdef double[:, :, ::1] beliefs, later  # (slot, state, age)
     cdef double[:, ::1] log_likelihoods, work, sample
     cdef Py_ssize_t n_states, duration, n_slots, most_misfits
@@ -53,7 +53,7 @@ cdef class Filter:
         require(len(log_stay) == emission.n_states and duration > 0)
         self.emission, self.core = emission, core
         self.log_startprob, self.log_stay = log_startprob, log_stay
-        self.switch, self.switch_to, self.log_peaks = switch, switch.T.copy(), log_peaks
+        self.switch, self.log_peaks = switch, log_peaks
         self.misfit_limit, self.most_misfits = misfit_limit, most_misfits
         self.n_states, self.duration, self.n_slots = emission.n_states, duration, lag + 1
         self.n_remembered = (lag + 1) * self.n_states * duration
@@ -111,7 +111,7 @@ cdef class Filter:
 
     cdef Py_ssize_t advance(self, Block block, Py_ssize_t position) noexcept nogil:
         cdef Py_ssize_t k, age, n = self.n_states, d = self.duration
-        cdef const double* found = block.row(block.likelihoods, position)
+        cdef const double* found = row_at(&block.tables, block.likelihoods, position)
         cdef double* log_likelihood = &self.log_likelihoods[self.n_seen % self.n_slots, 0]
         cdef double* belief = self.belief(self.n_seen)
         cdef double* best = &self.work[0, 0]
@@ -148,7 +148,7 @@ cdef class Filter:
         cdef const double* before = self.belief(self.n_seen - 1)
         for k in range(n):
             settled[k] = before[k * d + d - 1]
-        propagate(n, settled, &self.switch_to[0, 0], entering, &self.work[2, 0])
+        propagate(n, settled, &self.switch[0, 0], 1, entering, &self.work[2, 0])
         for k in range(n):
             belief[k * d] = entering[k]
             if d > 1:
@@ -157,10 +157,11 @@ cdef class Filter:
                 belief[age] = log_add(belief[age], settled[k] + self.log_stay[k])
 
     cdef void judge(self, Block block, Py_ssize_t position, bint impossible) noexcept nogil:
-        cdef const double* found = block.row(
-            block.likelihoods if self.core is self.emission else block.backward, position
+        cdef const double* found = row_at(
+            &block.tables, block.likelihoods if self.core is self.emission else block.backward,
+            position,
         )
-        cdef Py_ssize_t k, column, offset = position - block.start
+        cdef Py_ssize_t k, column, offset = position - block.tables.start
         cdef double shortfall, least = INFINITY
         cdef bint seen = False
         for k in range(self.n_states):
@@ -204,7 +205,7 @@ cdef class Filter:
             for age in range(d):
                 later[k * d + age] += log_likelihood[k]
             entering[k] = later[k * d]
-        propagate(n, entering, &self.switch[0, 0], leaving, &self.work[2, 0])
+        propagate(n, entering, &self.switch[0, 0], -1, leaving, &self.work[2, 0])
         for k in range(n):
             if d > 1:
                 leaving[k] = log_add(leaving[k], later[k * d + d - 1] + self.log_stay[k])

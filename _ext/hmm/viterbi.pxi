@@ -28,23 +28,23 @@ cdef inline void best_arrivals(Py_ssize_t n, const vec* score, const double* log
             reached[first + j] = best[j]
 
 
-cdef inline bint best_sweep(Py_ssize_t n, Block block, const double* log_startprob,
+cdef inline bint best_sweep(Py_ssize_t n, Tables* tables, const double* log_startprob,
                             const double* log_transmat, bint until_merged) noexcept nogil:
-    """From and to `block.vectors`. Returns whether it stopped early, as `sweep` does."""
+    """From and to `tables.vectors`. Returns whether it stopped early, as `sweep` does."""
     cdef vec registers[2 * MOST_UNROLLED]
-    cdef vec* score = &registers[0] if n <= MOST_UNROLLED else block.vectors + 2 * n
+    cdef vec* score = &registers[0] if n <= MOST_UNROLLED else tables.vectors + 2 * n
     cdef vec* reached = score + n
-    cdef const vec* log_likelihoods = block.likelihoods
-    cdef const vec* linked = block.linked
-    cdef vec* scores = block.forward
-    cdef vec* tops = block.forward_scales
-    cdef vec* pointers = block.backward_scales
+    cdef const vec* log_likelihoods = tables.likelihoods
+    cdef const vec* linked = tables.linked
+    cdef vec* scores = tables.forward
+    cdef vec* tops = tables.forward_scales
+    cdef vec* pointers = tables.backward_scales
     cdef vec digit[MOST_UNROLLED]
     cdef vec candidate, digits, peak, top, same, lowest = splat(LOWEST), none = splat(-1)
     cdef Py_ssize_t t, i, j
     for j in range(n):
-        score[j] = block.vectors[j]
-    for t in range(block.n_steps):
+        score[j] = tables.vectors[j]
+    for t in range(tables.n_steps):
         peak = top = lowest
         for j in range(n):  # taken out first, or a far outlier would round the past away
             peak = vmax(log_likelihoods[t * n + j], peak)
@@ -83,8 +83,8 @@ cdef inline bint best_sweep(Py_ssize_t n, Block block, const double* log_startpr
 
 cdef extern from * nogil:
     bint unrolled_best_sweep "UNROLLED"(
-        bint (*f)(Py_ssize_t, Block, const double*, const double*, bint) noexcept nogil,
-        Py_ssize_t, Block, const double*, const double*, bint)
+        bint (*f)(Py_ssize_t, Tables*, const double*, const double*, bint) noexcept nogil,
+        Py_ssize_t, Tables*, const double*, const double*, bint)
 
 
 cdef inline Py_ssize_t predecessor(Py_ssize_t n, const double* scores, Py_ssize_t stride,
@@ -99,6 +99,50 @@ cdef inline Py_ssize_t predecessor(Py_ssize_t n, const double* scores, Py_ssize_
         if candidate > best:
             best, choice = candidate, i
     return choice
+
+
+cdef double score_block(Tables* tables, const Chain* chain, const double* given,
+                        double* found) noexcept nogil:
+    """Fill `tables.forward` with the scores, and return the sum of the tops."""
+    cdef Py_ssize_t attempt, t, lane, n = tables.n_states
+    cdef vec total = splat(0)
+    cdef vec* ends = tables.forward + (tables.n_steps - 1) * n
+    memset(ends, 0, n * sizeof(vec))
+    for attempt in range(LANES):
+        memcpy(tables.vectors, ends, n * sizeof(vec))
+        pass_on(tables.vectors, n, 1, given)
+        if unrolled_best_sweep(best_sweep, n, tables, chain.startprob, chain.transmat, attempt > 0):
+            break
+    take_lane(found, ends, n, LANES - 1)
+    for lane in range(LANES):
+        for t in range(lane_length(tables, lane), tables.n_steps):
+            lanes(tables.forward_scales + t)[lane] = 0
+    for t in range(tables.n_steps):
+        total += tables.forward_scales[t]
+    return lane_sum(total)
+
+
+cdef void trace_back(const Tables* tables, const Chain* chain, Py_ssize_t next_state,
+                     int64_t* path) noexcept nogil:
+    """`next_state` is that of the sample after the block, or -1 if it is not known."""
+    cdef Py_ssize_t lane, t, n = tables.n_states
+    cdef const double* pointers
+    cdef int64_t* states
+    cdef int64_t digits
+    cdef unsigned place = 0
+    for lane in range(LANES - 1, -1, -1):
+        states = path + lane_start(tables, lane)
+        pointers, digits = lanes(tables.backward_scales) + lane, -1
+        for t in range(lane_length(tables, lane) - 1, -1, -1):
+            if digits >= 0:
+                place = (digits >> place) & ((1 << DIGIT) - 1)
+            else:
+                place = DIGIT * predecessor(
+                    n, lanes(tables.forward + t * n) + lane, LANES, chain.transmat,
+                    next_state if lanes(tables.linked + t + 1)[lane] else -1,
+                )
+            states[t] = next_state = place // DIGIT
+            digits = <int64_t>pointers[t * LANES]
 
 
 @cython.final
@@ -118,7 +162,7 @@ cdef class Viterbi(Recursion):
         cdef Py_ssize_t index
         with nogil:
             if first > 0:
-                self.forward(block, first - 1, given, given)
+                score_block(self.load(block, first - 1), &self.chain, given, given)
             for index in range(first, last):
                 given = self.seam(self.forward_given, index)
                 if index > first:
@@ -141,59 +185,17 @@ cdef class Viterbi(Recursion):
                     self.decode_block(block, index, self.states[following])
 
     cdef bint joins(self, Py_ssize_t seam) noexcept nogil:
-        if self.samples.starts[self.samples.first_sequence_from(seam)] == seam:
+        if self.samples.starts[first_sequence_from(self.samples.sequences, seam)] == seam:
             return True
         return self.states[seam - 1] == predecessor(
             self.n_states, self.seam(self.forward_found, seam // self.block_length - 1), 1,
-            &self.transmat[0, 0], self.states[seam],
+            self.chain.transmat, self.states[seam],
         )
 
     cdef void decode_block(self, Block block, Py_ssize_t index,
                            Py_ssize_t next_state) noexcept nogil:
-        self.scores[index] = self.forward(
-            block, index, self.seam(self.forward_given, index), self.seam(self.forward_found, index)
+        self.scores[index] = score_block(
+            self.load(block, index), &self.chain, self.seam(self.forward_given, index),
+            self.seam(self.forward_found, index),
         )
-        self.trace_back(block, next_state)
-
-    cdef double forward(self, Block block, Py_ssize_t index, const double* given,
-                        double* found) noexcept nogil:
-        """Fill `block.forward` with the scores, and return the sum of the tops."""
-        cdef Py_ssize_t attempt, t, lane, n = self.n_states
-        cdef vec total = splat(0)
-        self.load(block, index)
-        cdef vec* ends = block.forward + (block.n_steps - 1) * n
-        memset(ends, 0, n * sizeof(vec))
-        for attempt in range(LANES):
-            memcpy(block.vectors, ends, n * sizeof(vec))
-            pass_on(block.vectors, n, 1, given)
-            if unrolled_best_sweep(best_sweep, n, block, &self.startprob[0], &self.transmat[0, 0],
-                                   attempt > 0):
-                break
-        take_lane(found, ends, n, LANES - 1)
-        for lane in range(LANES):
-            for t in range(block.lane_length(lane), block.n_steps):
-                lanes(block.forward_scales + t)[lane] = 0
-        for t in range(block.n_steps):
-            total += block.forward_scales[t]
-        return lane_sum(total)
-
-    cdef void trace_back(self, Block block, Py_ssize_t next_state) noexcept nogil:
-        """`next_state` is that of the sample after the block, or -1 if it is not known."""
-        cdef Py_ssize_t lane, t, n = self.n_states
-        cdef const double* pointers
-        cdef int64_t* states
-        cdef int64_t digits
-        cdef unsigned place = 0
-        for lane in range(LANES - 1, -1, -1):
-            states = &self.states[0] + block.lane_start(lane)
-            pointers, digits = lanes(block.backward_scales) + lane, -1
-            for t in range(block.lane_length(lane) - 1, -1, -1):
-                if digits >= 0:
-                    place = (digits >> place) & ((1 << DIGIT) - 1)
-                else:
-                    place = DIGIT * predecessor(
-                        n, lanes(block.forward + t * n) + lane, LANES, &self.transmat[0, 0],
-                        next_state if lanes(block.linked + t + 1)[lane] else -1,
-                    )
-                states[t] = next_state = place // DIGIT
-                digits = <int64_t>pointers[t * LANES]
+        trace_back(&block.tables, &self.chain, next_state, &self.states[0])
