@@ -5,6 +5,8 @@ from collections.abc import Collection
 from numbers import Integral, Real
 from typing import Any
 
+import numpy as np
+
 
 def check_count(name: str, value: Any, *, least: int = 1, most: int | None = None) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
@@ -26,3 +28,20 @@ def check_choice(name: str, value: Any, choices: Collection[str]) -> str:
     if not isinstance(value, str) or value not in choices:
         raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}")
     return value
+
+
+def check_output(out: Any, shape: tuple[int, ...], dtype: type, *inputs: Any) -> Any:
+    """An array for a kernel to fill, or None."""
+    if out is None:
+        return None
+    if not (
+        isinstance(out, np.ndarray)
+        and (out.shape, out.dtype) == (shape, dtype)
+        and out.flags.carray
+    ):
+        raise ValueError(
+            f"out must be a writable, contiguous {dtype.__name__} array of shape {shape}"
+        )
+    if any(np.may_share_memory(out, array) for array in inputs):
+        raise ValueError("out must not share memory with the input")
+    return out

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from tsdisc import _kernels
-from tsdisc._checks import check_count
+from tsdisc._checks import check_count, check_output
 from tsdisc._series import as_floats, check_finite
 from tsdisc._typing import Floats, Ints
 
@@ -14,11 +14,17 @@ MAX_LEVELS = 1024
 LARGEST_VALUE = 1e290
 
 
-def apply_cuts(x: Any, cuts: Any) -> Ints:
-    """The bin of each value of `x`, or -1 for NaN. A value on a cut belongs to the bin above."""
+def apply_cuts(x: Any, cuts: Any, *, out: Ints | None = None) -> Ints:
+    """The bin of each value of `x`, or -1 for NaN. A value on a cut belongs to the bin above.
+
+    The bins are written to `out`, an int64 array of the same shape, if that is given.
+    """
     values = as_floats(x)
     check_finite(values)
-    return bin_labels(values.reshape(-1), check_cuts(cuts)).reshape(values.shape)
+    check_output(out, values.shape, np.int64, values)
+    labels = np.empty(values.shape, np.int64) if out is None else out
+    _kernels.cuts.apply_cuts(values.reshape(-1), check_cuts(cuts), labels.reshape(-1))
+    return labels
 
 
 def gaussian_cuts(n_levels: int) -> Floats:

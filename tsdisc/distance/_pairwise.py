@@ -1,13 +1,14 @@
 """Distance matrices and nearest neighbours, computed in tiles on threads."""
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from tsdisc._checks import check_count
+from tsdisc._checks import check_count, check_output
 from tsdisc._progress import progress_bar
 from tsdisc._series.collection import Collection
-from tsdisc._threads import map_tasks
+from tsdisc._threads import check_cancelled, map_tasks
 from tsdisc._typing import Floats, Ints
 from tsdisc.distance._memory import check_fits
 from tsdisc.distance._metrics import as_metric
@@ -31,6 +32,7 @@ def pairwise(
     condensed: bool = False,
     progress: bool = False,
     n_jobs: int = 1,
+    out: Floats | None = None,
     **options: Any,
 ) -> Floats:
     """The distance from each series of `X` to each of `Y`, or to each other series of `X`.
@@ -38,34 +40,29 @@ def pairwise(
     Series come as (series, time[, variables]) or as a list. `metric` is "dtw" (with `window`),
     "euclidean", "correlation", "autocorrelation" (`n_lags`), "ar" (`order`), "spectral"
     (`n_bands`) or "sax" (`word_length`, `alphabet_size`). `condensed` gives the upper triangle
-    as a vector, in SciPy's order.
+    as a vector, in SciPy's order. `out` is a float64 array to fill, which may be memory-mapped.
     """
     measure, symmetric = as_metric(metric, window, options), Y is None
-    if condensed and not symmetric:
-        raise ValueError("condensed=True is for the distances within X; leave Y out")
     X = Collection.of(X)
     Y = X if symmetric else Collection.of(Y, "Y")
     n, m = len(X), len(Y)
     n_pairs = n * (n - 1) // 2 if symmetric else n * m
-    check_fits(
-        f"the {'condensed ' * condensed}{n:,} x {m:,} matrix of distances",
-        n_pairs if condensed else n * m,
-        "compute it in blocks with pairwise(X[a:b], Y), or use nearest",
-    )
-    out = np.zeros(n_pairs if condensed else (n, m))
+    matrix = blank_matrix(X, Y, symmetric, condensed, out)
     x, y = measure.prepare(X, Y)
     height, width = _tile_shape(n, m, measure.nanoseconds_per_pair(x, y))
 
     def fill(corner: tuple[int, int]) -> None:
         top, left = corner
         rows, columns = slice(top, min(top + height, n)), slice(left, min(left + width, m))
-        tile = np.empty((rows.stop - top, columns.stop - left)) if condensed else out[rows, columns]
+        tile = (
+            np.empty((rows.stop - top, columns.stop - left)) if condensed else matrix[rows, columns]
+        )
         measure.block(x[rows], y[columns], tile)
         on_diagonal = len(tile) if symmetric and left == top else 0
         if condensed:
-            _copy_above_diagonal(tile, top, left, n, out)
+            copy_above_diagonal(tile, top, left, n, matrix)
         elif symmetric:
-            out[left + on_diagonal : columns.stop, rows] = tile[:, on_diagonal:].T
+            matrix[left + on_diagonal : columns.stop, rows] = tile[:, on_diagonal:].T
         advance(tile.size - on_diagonal * (on_diagonal + 1) // 2)
 
     corners = [
@@ -75,7 +72,7 @@ def pairwise(
     ]
     with progress_bar(progress, n_pairs, "pairs") as advance:
         map_tasks(fill, corners, n_jobs)
-    return out
+    return matrix
 
 
 def nearest(
@@ -107,12 +104,34 @@ def nearest(
     def search(top: int) -> None:
         rows = slice(top, top + height)
         for left in range(0, m, width):
+            check_cancelled()
             measure.improve(x[rows], y[left : left + width], left, distances[rows], indices[rows])
         advance(len(distances[rows]))
 
     with progress_bar(progress, n, "series") as advance:
         map_tasks(search, range(0, n, height), n_jobs)
     return Neighbors(distances, indices)
+
+
+def blank_matrix(
+    X: Collection, Y: Collection, symmetric: bool, condensed: bool, out: Floats | None
+) -> Floats:
+    """Room for the distances, with those of a series from itself filled in."""
+    if condensed and not symmetric:
+        raise ValueError("condensed=True is for the distances within X; leave Y out")
+    n, m = len(X), len(Y)
+    shape = (n * (n - 1) // 2,) if condensed else (n, m)
+    if out is None:
+        check_fits(
+            f"the {'condensed ' * condensed}{n:,} x {m:,} matrix of distances",
+            math.prod(shape),
+            "pass a memory-mapped array as out, or use nearest",
+        )
+        return np.zeros(shape)
+    check_output(out, shape, np.float64, X.values, Y.values)
+    if symmetric and not condensed:
+        np.fill_diagonal(out, 0)
+    return out
 
 
 def _tile_shape(n: int, m: int, nanoseconds_per_pair: float) -> tuple[int, int]:
@@ -129,7 +148,7 @@ def _in_full_lanes(count: float) -> int:
     return max(1, int(count) // FULL_LANES) * FULL_LANES
 
 
-def _copy_above_diagonal(tile: Floats, top: int, left: int, n: int, condensed: Floats) -> None:
+def copy_above_diagonal(tile: Floats, top: int, left: int, n: int, condensed: Floats) -> None:
     for i, row in enumerate(tile, top):
         first = max(left, i + 1)
         start = i * (2 * n - i - 3) // 2 - 1  # pair (i, j) is at start + j

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tsdisc import _kernels
-from tsdisc._threads import map_tasks
+from tsdisc._threads import check_cancelled, map_tasks
 from tsdisc._typing import Floats, Ints
 from tsdisc.hmm import _log_space
 from tsdisc.hmm._problem import Counts, Problem, log
@@ -30,6 +30,7 @@ def log_likelihood(problem: Problem) -> float:
 
 def expect(problem: Problem) -> tuple[float, Counts]:
     """The E step: the log-likelihood and the expected counts."""
+    check_cancelled()
     n_states = len(problem.startprob)
     flat = np.zeros(n_states * (n_states + 1) + problem.emission.n_statistics)
     counts = Counts(

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from tsdisc._checks import check_count
+from tsdisc._checks import check_count, check_output
 from tsdisc._estimator import Estimator
 from tsdisc._series import Series
 from tsdisc._typing import Array, Bools, Floats, Ints
@@ -43,13 +43,13 @@ class FittedModel(Estimator):
     def predict(self, X: Any, *, lengths: Any = None, out: Ints | None = None) -> Any:
         """The most probable path. It is written to `out`, an int64 array, if that is given."""
         series = self._read(X, lengths, warn=True)
-        check_output(out, (len(series),), np.int64)
+        check_output(out, (len(series),), np.int64, series.values)
         return series.to_user(_engine.viterbi(self._problem(series), out).states)
 
     def predict_proba(self, X: Any, *, lengths: Any = None, out: Floats | None = None) -> Any:
         """Each state's probability at each sample, given the whole sequence."""
         series = self._read(X, lengths, warn=True)
-        check_output(out, (len(series), self.n_states_), np.float64)
+        check_output(out, (len(series), self.n_states_), np.float64, series.values)
         return series.to_user(_engine.posteriors(self._problem(series), out=out)[1])
 
     def filter(self, X: Any, *, lengths: Any = None) -> Any:
@@ -188,15 +188,3 @@ def cut_by_lengths(series: Series, lengths: Any, y: Any = None) -> Series:
 
 def _are_whole(numbers: Any) -> bool:
     return np.asarray(numbers).dtype.kind in "iu"
-
-
-def check_output(out: Any, shape: tuple[int, ...], dtype: type) -> None:
-    if out is not None and not (
-        isinstance(out, np.ndarray)
-        and out.shape == shape
-        and out.dtype == dtype
-        and out.flags.carray
-    ):
-        raise ValueError(
-            f"out must be a writable, contiguous {dtype.__name__} array of shape {shape}"
-        )

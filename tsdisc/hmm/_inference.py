@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tsdisc import _kernels
-from tsdisc._checks import check_count
+from tsdisc._checks import check_count, check_output
 from tsdisc._series import as_floats
-from tsdisc._typing import Floats
+from tsdisc._typing import Floats, Ints
 from tsdisc.hmm import _engine
 from tsdisc.hmm._chain import as_distribution
 from tsdisc.hmm._engine import Path
@@ -20,21 +20,41 @@ class Smoothed(NamedTuple):
 
 
 def forward_backward(
-    log_likelihoods: Any, startprob: Any, transmat: Any, *, min_duration: int = 1, n_jobs: int = 1
+    log_likelihoods: Any,
+    startprob: Any,
+    transmat: Any,
+    *,
+    min_duration: int = 1,
+    n_jobs: int = 1,
+    out: Floats | None = None,
 ) -> Smoothed:
     """The log-likelihood of a sequence, and each state's probability at each of its samples.
 
-    `log_likelihoods` is (time, states). A row of NaN is a missing sample.
+    `log_likelihoods` is (time, states). A row of NaN is a missing sample. The posteriors are
+    written to `out`, a float64 array of the same shape, if that is given.
     """
     problem = _problem(log_likelihoods, startprob, transmat, min_duration, n_jobs)
-    return Smoothed(*_engine.posteriors(problem))
+    table = problem.samples.values
+    check_output(out, table.shape, np.float64, table)
+    return Smoothed(*_engine.posteriors(problem, out=out))
 
 
 def viterbi(
-    log_likelihoods: Any, startprob: Any, transmat: Any, *, min_duration: int = 1, n_jobs: int = 1
+    log_likelihoods: Any,
+    startprob: Any,
+    transmat: Any,
+    *,
+    min_duration: int = 1,
+    n_jobs: int = 1,
+    out: Ints | None = None,
 ) -> Path:
-    """The most probable `states`, and the `log_probability` of that path with the data."""
-    return _engine.viterbi(_problem(log_likelihoods, startprob, transmat, min_duration, n_jobs))
+    """The most probable `states`, and the `log_probability` of that path with the data.
+
+    The states are written to `out`, an int64 array, if that is given.
+    """
+    problem = _problem(log_likelihoods, startprob, transmat, min_duration, n_jobs)
+    table = problem.samples.values
+    return _engine.viterbi(problem, check_output(out, (len(table),), np.int64, table))
 
 
 def _problem(

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from tsdisc import _kernels
+from tsdisc._threads import check_cancelled
 from tsdisc._typing import Floats
 from tsdisc.hmm._problem import Counts, Problem, log
 
@@ -86,6 +87,7 @@ class _Sequence:
 
     def _backward(self, first: int, last: int) -> float:
         """Make this the current chunk. Returns the sum of what was taken out of its rows."""
+        check_cancelled()
         n_rows, length = min(last + self.duration, self.stop) - first, last - first
         found = np.empty((n_rows, self.n_states))
         self.problem.emission.tabulate(self.problem.samples, first, found)
