@@ -1,22 +1,44 @@
 """Turn noisy time series into discrete levels, states and intervals."""
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from tsdisc._kernels import show_config
 
-__version__ = "0.1.0"
-__all__ = ["show_config"]
+if TYPE_CHECKING:
+    from tsdisc import (
+        binning,
+        classify,
+        cluster,
+        datasets,
+        distance,
+        features,
+        hmm,
+        metrics,
+        plot,
+        preprocess,
+        segmentation,
+        symbolic,
+    )
+    from tsdisc._discretize import Discretization, Discretizer, SeparateDiscretizers, discretize
+    from tsdisc._storage import load, save
+    from tsdisc._warnings import ConvergenceWarning, MisfitWarning
 
-# Loaded on first use, which keeps `import tsdisc` as quick as `import numpy`.
-_MODULES = (
-    "binning", "classify", "cluster", "datasets", "distance", "features", "hmm", "metrics",
-    "preprocess", "segmentation", "symbolic",
-)  # fmt: skip
+__version__ = "0.1.0"
+__all__ = [
+    "ConvergenceWarning", "Discretization", "Discretizer", "MisfitWarning", "SeparateDiscretizers",
+    "binning", "classify", "cluster", "datasets", "discretize", "distance", "features", "hmm",
+    "load", "metrics", "plot", "preprocess", "save", "segmentation", "show_config", "symbolic",
+]  # fmt: skip
+
+# Every name is loaded on first use, which keeps `import tsdisc` as quick as `import numpy`.
+# Those that are not here are modules.
 _HOMES = {
     "Discretization": "_discretize",
     "Discretizer": "_discretize",
+    "SeparateDiscretizers": "_discretize",
     "discretize": "_discretize",
+    "Segmentation": "_segment",
     "segment": "_segment",
     "load": "_storage",
     "save": "_storage",
@@ -25,14 +47,18 @@ _HOMES = {
 }
 
 
-def __getattr__(name: str) -> Any:
-    if name in _MODULES:
-        return import_module(f"tsdisc.{name}")
+def _load(name: str) -> Any:
     if name in _HOMES:
         globals()[name] = getattr(import_module(f"tsdisc.{_HOMES[name]}"), name)
         return globals()[name]
+    if name in __all__:
+        return import_module(f"tsdisc.{name}")
     raise AttributeError(f"module 'tsdisc' has no attribute {name!r}")
 
 
+if not TYPE_CHECKING:  # so that a type checker still finds a misspelt name
+    __getattr__ = _load
+
+
 def __dir__() -> list[str]:
-    return sorted({*__all__, *_MODULES, *_HOMES})
+    return sorted(__all__)

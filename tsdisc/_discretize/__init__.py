@@ -3,9 +3,10 @@
 from typing import Any
 
 from tsdisc._discretize.discretizer import Discretizer
+from tsdisc._discretize.separate import SeparateDiscretizers
 from tsdisc._results.discretization import Discretization
 
-__all__ = ["Discretization", "Discretizer", "discretize"]
+__all__ = ["Discretization", "Discretizer", "SeparateDiscretizers", "discretize"]
 
 
 def discretize(
@@ -19,13 +20,15 @@ def discretize(
     topology: Any = None,
     smooth: Any = None,
     names: Any = None,
+    by: Any = None,
+    shared: bool = True,
     random_state: Any = 0,
     n_jobs: int = 1,
 ) -> Discretization:
     """Find the levels of a series, or the operating modes of a table, and label every sample.
 
     Args:
-        x: (time,), (time, variables), or a list of those that share their levels. NaN is missing.
+        x: (time,), (time, variables), or a list of those. NaN is missing.
         n_levels: None finds the count.
         method: "auto"; "hmm", "variational" or "hybrid"; "equal_width", "equal_frequency",
             "kmeans", "mixture", "single_link", "mdl", "persist" or "sax"; or an estimator.
@@ -36,10 +39,12 @@ def discretize(
         smooth: "mean", "median", "savgol", "paa" or "tree", a (name, window) pair, or a step of
             `tsdisc.preprocess`, applied first. The default method needs none.
         names: One for each level, lowest first.
+        by: Splits a long table into series: a column's name, several, or a key for each row.
+        shared: Whether several series have the same levels, or each its own.
         random_state: Seeds the starts that are random.
         n_jobs: Threads, or -1 for every core. The result does not depend on it.
     """
-    return Discretizer(
+    model = Discretizer(
         n_levels,
         method=method,
         max_gap=max_gap,
@@ -49,4 +54,5 @@ def discretize(
         names=names,
         random_state=random_state,
         n_jobs=n_jobs,
-    ).fit_apply(x, time=time)
+    )
+    return (model if shared else SeparateDiscretizers(model)).fit_apply(x, time=time, by=by)

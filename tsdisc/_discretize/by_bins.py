@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from tsdisc._series import Series, as_series
+from tsdisc._series.blocks import blocks
 from tsdisc._typing import Bools, Floats, Ints
 from tsdisc.binning import Binning
 from tsdisc.binning._cuts import bin_labels
@@ -22,13 +23,17 @@ def check_one_variable(binning: Binning, series: Series) -> None:
 def label_by_bins(series: Series, cuts: Floats, bounds: Floats) -> tuple[Ints, Floats, Bools]:
     """Labels, confidence and outliers. Bins are sure of every label."""
     values = series.values[:, 0]
-    outliers = (values < bounds[0]) | (values > bounds[1])
-    return bin_labels(values, cuts), np.ones(len(values)), outliers
+    confidence, outliers = np.ones(len(values)), np.empty(len(values), bool)
+    for rows in blocks(len(values)):
+        np.logical_or(values[rows] < bounds[0], values[rows] > bounds[1], out=outliers[rows])
+    if series.has_missing:
+        np.copyto(confidence, np.nan, where=series.missing)
+    return bin_labels(values, cuts), confidence, outliers
 
 
 def bounds_of(series: Series) -> Floats:
     """The range of the training data, and as much again on either side."""
-    low, high = float(np.nanmin(series.values)), float(np.nanmax(series.values))
+    low, high = (float(end.reduce(series.values[:, 0])) for end in (np.fmin, np.fmax))
     return np.array([low - (high - low), high + (high - low)])
 
 

@@ -1,6 +1,5 @@
 """The model behind `discretize`."""
 
-import warnings
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
@@ -9,16 +8,14 @@ import numpy as np
 from tsdisc._checks import check_count
 from tsdisc._discretize.by_bins import BinStream, bounds_of, check_one_variable, label_by_bins
 from tsdisc._discretize.methods import estimator_for
+from tsdisc._discretize.misfits import warn_of_misfits, without_context
 from tsdisc._estimator import Estimator
-from tsdisc._results.discretization import Discretization
-from tsdisc._series import Series, run_starts
-from tsdisc._series.series import TYPICAL_STEPS_IN_A_HOLE
-from tsdisc._typing import Array, Bools, Ints
-from tsdisc._warnings import MisfitWarning
+from tsdisc._results.discretization import Discretization, Labelling
+from tsdisc._series import Series
+from tsdisc._series.reading import time_and_keys
 from tsdisc.binning import Binning
 from tsdisc.hmm import GaussianMixture, Stream
 from tsdisc.hmm._columns import Columns
-from tsdisc.hmm._fitted import MOST_MISFITS
 from tsdisc.hmm._mixture import MemorylessHMM
 
 PATIENCE = 3  # misfits in a row that a stream labels from their context
@@ -46,24 +43,29 @@ class Discretizer(Estimator):
     random_state: Any = 0
     n_jobs: int = 1
 
-    def fit(self, X: Any, y: Any = None, *, time: Any = None) -> Self:
-        self._fit(X, time)
-        return self
+    def fit(self, X: Any, y: Any = None, *, time: Any = None, by: Any = None) -> Self:
+        return self._fit(*self._learn(X, time, by))
 
-    def fit_apply(self, x: Any, *, time: Any = None) -> Discretization:
-        return self._discretize(self._fit(x, time))
+    def fit_apply(self, x: Any, *, time: Any = None, by: Any = None) -> Discretization:
+        """Fit, and label the same data."""
+        columns, series = self._learn(x, time, by)
+        return Discretization(self._fit(columns, series), series, self._label(series))
 
-    def apply(self, x: Any, *, time: Any = None) -> Discretization:
+    def apply(self, x: Any, *, time: Any = None, by: Any = None) -> Discretization:
         """Label new data with the same levels. Warns if much of it fits none of them."""
-        result = self._discretize(self._read(x, time))
-        n_outliers, n_seen = result.n_outliers, result.n_samples - result.n_missing
-        if n_outliers > MOST_MISFITS * n_seen or (n_outliers and result.n_misfit_stretches):
-            message = f"{n_outliers} of {n_seen} samples are far from every level of the model"
-            warnings.warn(message, MisfitWarning, stacklevel=2)
+        series = self._read(x, time, by)
+        result = Discretization(self, series, self._label(series))
+        warn_of_misfits(result)
         return result
 
     def predict(self, X: Any) -> Any:
-        return self.apply(X).labels
+        """The labels of `apply`, as arrays."""
+        result = self.apply(X)
+        return result._series.to_user(result._labelling.labels)
+
+    def fit_predict(self, X: Any, y: Any = None) -> Any:
+        columns, series = self._learn(X, None, None)
+        return series.to_user(self._fit(columns, series)._label(series).labels)
 
     def stream(self, *, lag: int = 0, patience: int = PATIENCE) -> Stream | BinStream:
         """A live labeller; see `tsdisc.hmm.Stream`."""
@@ -74,7 +76,7 @@ class Discretizer(Estimator):
             return BinStream(np.ravel(self.estimator_.cuts_), self.bounds_)
         return self.estimator_.stream(lag=lag, patience=patience)
 
-    def _fit(self, x: Any, time: Any) -> Series:
+    def _new_estimator(self) -> Any:
         n_levels = None if self.n_levels is None else check_count("n_levels", self.n_levels)
         offered = {"random_state": self.random_state, "n_jobs": self.n_jobs}
         estimator = estimator_for(
@@ -84,18 +86,24 @@ class Discretizer(Estimator):
             offered if isinstance(self.method, str) else {},
         )
         if isinstance(estimator, GaussianMixture):
-            estimator = MemorylessHMM(**estimator._options())
-        options = {"time": time, "max_gap": self.max_gap}
-        if isinstance(estimator, Binning):
-            columns, series = Columns.learn(x, None, None, **options)
-            check_one_variable(estimator, series)
-        else:
-            columns, series = estimator._learn_columns(x, **options)
+            return MemorylessHMM(**estimator._options())
+        return estimator
+
+    def _learn(self, x: Any, time: Any, by: Any) -> tuple[Columns, Series]:
+        estimator = self._new_estimator()
+        options = time_and_keys(x, time, by) | {"max_gap": self.max_gap}
+        if not isinstance(estimator, Binning):
+            return estimator._learn_columns(x, **options)
+        columns, series = Columns.learn(x, None, None, **options)
+        check_one_variable(estimator, series)
+        return columns, series
+
+    def _fit(self, columns: Columns, series: Series) -> Self:
         self.columns_, self.n_features_in_ = columns, columns.width
         self.smoother_ = self._fit_smoother(series)
-        self._fit_estimator(estimator, self._smoothed(series))
+        self._fit_estimator(self._new_estimator(), self._smoothed(series))
         self.names_ = self._level_names()
-        return series
+        return self
 
     def _fit_smoother(self, series: Series) -> Any:
         if self.smooth is None:
@@ -127,8 +135,11 @@ class Discretizer(Estimator):
 
     def _level_names(self) -> list[Any] | None:
         if self.names is None:
-            return None
-        names = [self.names] if isinstance(self.names, str) else list(self.names)
+            is_categorical = self.columns_.symbols and self.columns_.width == 1
+            return _told_apart(self.levels_.ravel().tolist()) if is_categorical else None
+        names = np.array(self.names, object, ndmin=1).tolist()
+        if len({*names}) < len(names):
+            raise ValueError(f"names must all differ, not {names}")
         if len(names) != len(self.levels_):
             raise ValueError(
                 f"names has {len(names)} entries, but there are {len(self.levels_)} levels"
@@ -136,22 +147,30 @@ class Discretizer(Estimator):
             )
         return names
 
-    def _read(self, x: Any, time: Any) -> Series:
+    def _read(self, x: Any, time: Any, by: Any) -> Series:
         self._check_fitted()
-        return self.columns_.read(x, self._check_width, time=time, max_gap=self.max_gap)
+        options = time_and_keys(x, time, by)
+        return self.columns_.read(x, self._check_width, max_gap=self.max_gap, **options)
 
-    def _discretize(self, series: Series) -> Discretization:
+    def _label(self, series: Series) -> Labelling:
         smoothed = self._smoothed(series)
         if isinstance(self.estimator_, Binning):
             cuts = np.ravel(self.estimator_.cuts_)
             labels, confidence, outliers = label_by_bins(smoothed, cuts, self.bounds_)
         else:
             labels, confidence, outliers = self.estimator_._label(smoothed)
-        misfit_stretches = _without_context(series, outliers)
-        for start, stop in np.concatenate([series.gaps, misfit_stretches]):
-            labels[start:stop] = -1
-        confidence[labels < 0] = np.nan
-        return Discretization(self, series, labels, confidence, outliers, len(misfit_stretches))
+        misfit_stretches = without_context(series, outliers)
+        for start, stop in np.concatenate([series.gaps, misfit_stretches]).tolist():
+            labels[start:stop], confidence[start:stop] = -1, np.nan
+        return Labelling(labels, confidence, outliers, misfit_stretches)
+
+
+def _told_apart(symbols: list[Any]) -> list[Any]:
+    """Levels with the same commonest symbol become "sun" and "sun (2)"."""
+    if len({*symbols}) == len(symbols):
+        return symbols
+    counts = [symbols[: i + 1].count(symbol) for i, symbol in enumerate(symbols)]
+    return [f"{symbol}" + f" ({n})" * (n > 1) for symbol, n in zip(symbols, counts, strict=True)]
 
 
 def _forget_start(hmm: Any) -> None:
@@ -161,16 +180,3 @@ def _forget_start(hmm: Any) -> None:
         is_ordered or isinstance(hmm, MemorylessHMM) or getattr(hmm, "startprob", None) is not None
     ):
         hmm.startprob_ = np.full(hmm.n_states_, 1 / hmm.n_states_)
-
-
-def _without_context(series: Series, outliers: Bools) -> Ints:
-    """(start, stop) of the stretches of outliers that are too long to label from either side."""
-    if not outliers.any():
-        return np.empty((0, 2), np.int64)
-    unseen: Array = outliers | series.missing
-    edges = np.union1d(run_starts(unseen), np.append(series.spans, len(series)))
-    stretches = np.column_stack([edges[:-1], edges[1:]])[unseen[edges[:-1]]]
-    flagged = np.flatnonzero(outliers)
-    n_outliers = np.diff(np.searchsorted(flagged, stretches), axis=1)[:, 0]
-    fills_span = np.isin(stretches, series.spans).all(axis=1) & (n_outliers > 0)
-    return stretches[fills_span | (n_outliers > TYPICAL_STEPS_IN_A_HOLE)]

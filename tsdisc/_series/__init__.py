@@ -1,7 +1,9 @@
 """The series layer: whatever users pass becomes a `Series`, and runs of labels become a table."""
 
-from tsdisc._series.intervals import interval_table, intervals_to_pandas, run_starts
-from tsdisc._series.series import Series, as_series
+from tsdisc._series.frames import intervals_to_pandas
+from tsdisc._series.intervals import interval_table, run_starts
+from tsdisc._series.reading import as_series
+from tsdisc._series.series import Series
 from tsdisc._series.values import as_collection, as_floats, check_finite
 
 __all__ = [

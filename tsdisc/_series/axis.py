@@ -3,16 +3,20 @@
 import datetime
 import re
 from dataclasses import dataclass
+from functools import cache, cached_property
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
-from tsdisc._series.values import as_floats, is_pandas
-from tsdisc._typing import Array, Floats
+from tsdisc._series.blocks import blocks, rows_where
+from tsdisc._typing import Array, Bools, Floats, Ints
 
 SECOND = np.timedelta64(1, "s")
-HOUR = 3600.0
+HOUR = 3600
+DAY = 24 * HOUR
+STEPS_PROBED = 1 << 14
+GOLDEN_RATIO = (5**0.5 - 1) / 2
 SECONDS_IN = {
     "ms": 1e-3, "s": 1, "sec": 1, "second": 1, "min": 60, "minute": 60, "h": 3600, "hour": 3600,
     "d": 86400, "day": 86400, "w": 604800, "week": 604800,
@@ -22,92 +26,111 @@ SECONDS_IN = {
 @dataclass(frozen=True)
 class Axis:
     stamps: Array  # oldest first; in UTC if there is a zone
-    elapsed: Floats  # since the first stamp: seconds, or the units of a numeric axis
     zone: Any
     name: Any
     newest_first: bool
+    clock_changes: Ints  # the positions at which local stamps fall back an hour
 
     @property
     def is_clock(self) -> bool:
         return self.stamps.dtype.kind in "mM"
 
+    def elapsed_at(self, rows: slice | Ints) -> Floats:
+        """Time since the first stamp: seconds, or the units of a numeric axis."""
+        ticks = as_ticks(self.stamps)
+        elapsed = (ticks[rows] - ticks[0]) / ticks_per_unit(self.stamps.dtype)
+        if len(self.clock_changes):
+            positions = np.arange(*rows.indices(len(ticks))) if isinstance(rows, slice) else rows
+            elapsed += HOUR * np.searchsorted(self.clock_changes, positions, side="right")
+        return elapsed
 
-def own_axis(x: Any) -> Any:
-    """The index of a pandas object, if it holds dates, durations or real numbers."""
-    if is_pandas(x) and (x.index.dtype.kind in "mMf" or hasattr(x.index, "to_timestamp")):
-        return x.index
-    return None
+    @cached_property
+    def steps(self) -> Floats:
+        """The times from one sample to the next; of a long series, an even spread of them."""
+        ticks, rows = as_ticks(self.stamps), spread_rows(len(self.stamps) - 1)
+        return (ticks[1:][rows] - ticks[:-1][rows]) / ticks_per_unit(self.stamps.dtype)
+
+    @cached_property
+    def months_in_a_step(self) -> int:
+        """1 for monthly stamps, 3 for quarterly ones and so on; otherwise 0."""
+        if self.stamps.dtype.kind != "M" or not self.steps.size or self.steps.min() < 27 * DAY:
+            return 0
+        months = month_of(self.stamps)
+        if np.ptp(self.stamps - months) > HOUR * SECOND:
+            return 0
+        return int(typical(np.diff(months).astype(np.float64)))
 
 
-def as_axis(time: Any, n_samples: int) -> Axis:
-    stamps, zone = _stamps(time)
-    if stamps.shape != (n_samples,):
-        raise ValueError(f"time has the shape {stamps.shape}, but there are {n_samples} samples")
-    if not np.isfinite(stamps).all():
-        raise ValueError(f"time[{np.argmin(np.isfinite(stamps))}] is missing or infinite")
-    n_falls = np.count_nonzero(stamps[1:] < stamps[:-1])
-    newest_first = bool(n_falls and n_falls > np.count_nonzero(stamps[1:] > stamps[:-1]))
+def month_of(stamps: Array) -> Array:
+    """The month whose start a stamp is counted from. A month's end counts back from the next."""
+    return (stamps + np.timedelta64(2, "D")).astype("datetime64[M]")
+
+
+def as_ticks(stamps: Array) -> Array:
+    return stamps.view(np.int64) if stamps.dtype.kind in "mM" else stamps
+
+
+@cache
+def ticks_per_unit(dtype: np.dtype[Any]) -> float:
+    """In a second; 1 for a numeric axis."""
+    if dtype.kind not in "mM":
+        return 1.0
+    return float(SECOND / np.array(1, dtype.str.replace("M8", "m8")))
+
+
+def spread_rows(n_rows: int, most: int = STEPS_PROBED) -> slice | Ints:
+    """Every row, or `most` of them. Steps of the golden ratio fall in with no cycle of the data."""
+    if n_rows <= most:
+        return slice(0, n_rows)
+    return np.sort(np.arange(most) * GOLDEN_RATIO % 1 * n_rows).astype(np.int64)
+
+
+def typical(steps: Floats) -> float:
+    """The median of the steps that move forward."""
+    forward = np.sort(steps[steps > 0])
+    return float(forward[(len(forward) - 1) // 2]) if forward.size else 1.0
+
+
+def as_axis(stamps: Array, zone: Any, name: Any, rows: Ints | None = None) -> Axis:
+    """Check the order of the stamps. `rows` gives the user's position of each, for messages."""
+    ticks = as_ticks(stamps)
+    n_falls = _count_falls(ticks)
+    if not n_falls:
+        return Axis(stamps, zone, name, False, np.empty(0, np.int64))
+    newest_first = n_falls > _count_falls(ticks[::-1])
     if newest_first:
-        stamps = stamps[::-1]
-    since = stamps - stamps[0]
-    elapsed = since / SECOND if since.dtype.kind == "m" else since.astype(np.float64)
-    if n_falls:
-        if stamps.dtype.kind == "M" and zone is None:
-            elapsed = _undo_clock_changes(stamps, elapsed)
-        _check_order(stamps, elapsed, newest_first)
-    return Axis(stamps, elapsed, zone, getattr(time, "name", None), newest_first)
-
-
-def _stamps(time: Any) -> tuple[Array, Any]:
-    if is_pandas(time):
-        time = time.array
-    if hasattr(time, "to_timestamp"):
-        time = time.to_timestamp()
-    dtype = getattr(time, "dtype", None)
-    zone = getattr(dtype, "tz", None) or getattr(dtype, "time_zone", None)
-    stamps = np.asarray(time.tz_convert(None) if zone and hasattr(time, "tz_convert") else time)
-    first = stamps.flat[0] if stamps.size else None
-    if isinstance(first, datetime.datetime) and first.tzinfo:
-        zone = first.tzinfo
-        stamps = np.array([t.astimezone(datetime.UTC).replace(tzinfo=None) for t in stamps])
-    if isinstance(first, datetime.date | str):
-        try:
-            stamps = stamps.astype("datetime64[us]")
-        except ValueError as error:
-            raise ValueError(f"time must hold numbers, dates or ISO 8601 text: {error}") from None
-    elif isinstance(first, datetime.timedelta):
-        stamps = stamps.astype("timedelta64[us]")
-    if stamps.dtype.kind in "mM":
-        return stamps.astype(np.result_type(stamps, "m8[s]"), copy=False), zone
-    if stamps.dtype.kind in "iu":
-        return stamps.astype(np.int64, copy=False), None
-    return as_floats(stamps, "time").astype(np.float64, copy=False), None
-
-
-def _undo_clock_changes(stamps: Array, elapsed: Floats) -> Floats:
-    """Local stamps repeat an hour when summer time ends, at night, while time itself runs on."""
-    steps = np.diff(elapsed)
-    falls = np.flatnonzero(steps < 0)
-    usual = float(np.median(steps[steps > 0]))
-    hour_of_day = stamps[falls + 1].astype("datetime64[h]").astype(np.int64) % 24
-    is_change = (
-        (steps[falls] >= -HOUR)
-        & (steps[falls] + HOUR <= max(3 * usual, HOUR / 6))
-        & ((hour_of_day + 2) % 24 <= 5)
-    )
-    shifts = np.zeros(len(elapsed))
-    shifts[falls[is_change] + 1] = HOUR
-    return elapsed + np.cumsum(shifts)
-
-
-def _check_order(stamps: Array, elapsed: Floats, newest_first: bool) -> None:
-    falls = np.flatnonzero(elapsed[1:] < elapsed[:-1])
-    if falls.size:
-        at = falls[0] + 1
+        stamps, ticks = stamps[::-1], ticks[::-1]
+    falls = 1 + rows_where(lambda block: ticks[1:][block] < ticks[:-1][block], len(ticks) - 1)
+    axis = Axis(stamps, zone, name, newest_first, falls)
+    for at in falls[~_are_clock_changes(axis)][:1]:
+        position = len(stamps) - 1 - at if newest_first else at
         raise ValueError(
-            f"time is out of order at position {len(stamps) - 1 - at if newest_first else at} "
+            f"time is out of order at position {position if rows is None else rows[position]} "
             f"({stamps[at]} beside {stamps[at - 1]}); sort the samples by time"
+            + ", or pass by= if they are of several series"
+            * (rows is None)
         )
+    return axis
+
+
+def _count_falls(ticks: Array) -> int:
+    later, earlier = ticks[1:], ticks[:-1]
+    return sum(int(np.count_nonzero(later[rows] < earlier[rows])) for rows in blocks(len(later)))
+
+
+def _are_clock_changes(axis: Axis) -> Bools:
+    """Local stamps repeat an hour when summer time ends: at night, and once in a year."""
+    stamps, falls = axis.stamps, axis.clock_changes
+    if stamps.dtype.kind != "M" or axis.zone is not None:
+        return np.zeros(len(falls), bool)
+    wait = (stamps[falls] - stamps[falls - 1]) / SECOND + HOUR
+    hours = stamps[falls].astype("datetime64[h]").astype(np.int64)
+    return (
+        (wait > 0)
+        & (wait <= min(max(3 * typical(axis.steps), HOUR / 6), 0.9 * HOUR))
+        & ((hours + 2) % 24 <= 5)
+        & np.append(True, np.diff(hours) > 24 * 100)[: len(falls)]
+    )
 
 
 def as_seconds(name: str, duration: Any) -> float:

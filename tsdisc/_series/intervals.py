@@ -1,12 +1,15 @@
 """The interval table that every result shares."""
 
-from typing import Any
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from tsdisc import _kernels
-from tsdisc._optional import require
+from tsdisc._series.axis import HOUR, as_ticks, month_of, ticks_per_unit
+from tsdisc._series.blocks import ROWS_IN_A_BLOCK, blocks
 from tsdisc._series.series import Series
+from tsdisc._series.symbols import as_array
 from tsdisc._typing import Array, Bools, Floats, Ints
 
 
@@ -24,80 +27,155 @@ def interval_table(
     or it lies in a long gap. Means leave out the `ignored` samples. `extra` adds columns, with a
     value for each run.
     """
-    span_starts, span_stops = series.spans.T
-    edges = np.union1d(starts, series.spans)
-    start, stop = edges[:-1], edges[1:]
-    run = np.searchsorted(starts, start, side="right") - 1
-    span = np.searchsorted(span_starts, start, side="right") - 1
-    kept = (labels[run] >= 0) & (start < np.append(span_stops, 0)[span])
-    start, stop, run, span = start[kept], stop[kept], run[kept], span[kept]
-    ends_span = stop == span_stops[span]
-
-    sequence = np.searchsorted(series.offsets, start, side="right") - 1
-    columns: dict[str, Array] = {"series": sequence} if series.is_list else {}
-    columns["start"], columns["stop"] = _user_positions(series, sequence, start, stop)
-    columns["label"] = labels[run].astype(np.int64)
-    columns["mean"], columns["deviation"] = _moments(series, start, stop, ignored)
-    columns |= _times(series, start, stop, ends_span)
-    columns["cut_off"] = (start == span_starts[span]) | ends_span
+    layout = _Layout(series)
+    runs = layout.cut(np.append(starts, len(series)))
+    run = np.searchsorted(starts, runs.start, side="right") - 1
+    runs, run = runs.where(labels[run] >= 0), run[labels[run] >= 0]
+    columns = layout.describe(runs, {"label": labels[run].astype(np.int64)}, ignored)
     columns |= {name: values[run] for name, values in extra.items()}
+    return as_table(columns)
 
-    table = np.empty(len(start), [(name, c.dtype, c.shape[1:]) for name, c in columns.items()])
+
+def intervals_of_labels(series: Series, labels: Ints, ignored: Bools, names: Array | None) -> Array:
+    """The same from a label for each sample. `names` is (sequences, levels), or one row for all."""
+    layout, n_rows = _Layout(series), 0
+    for edges in _edges_of_runs(labels):
+        runs = layout.cut(edges)
+        if (unlabelled := labels[runs.start] < 0).any():
+            runs = runs.where(~unlabelled)
+        identity = {"label": labels[runs.start]}
+        if names is not None:
+            identity["name"] = names[layout.sequence[runs.span] % len(names), identity["label"]]
+        columns = layout.describe(runs, identity, ignored)
+        for beside in (runs.start - 1, runs.stop):
+            columns["cut_off"] |= labels.take(beside, mode="clip") < 0
+        if edges[0] == 0 and edges[-1] == len(labels):
+            return as_table(columns)
+        if edges[0] == 0:
+            most = sum(map(len, _edges_of_runs(labels))) + len(series.spans)
+            table = np.empty(most, _row_type(columns))
+        for name, column in columns.items():
+            table[name][n_rows : n_rows + len(column)] = column
+        n_rows += len(runs.start)
+    table.resize(n_rows, refcheck=False)
+    return table
+
+
+def as_table(columns: dict[str, Array]) -> Array:
+    table = np.empty(len(next(iter(columns.values()))), _row_type(columns))
     for name, column in columns.items():
         table[name] = column
     return table
 
 
-def _user_positions(series: Series, sequence: Ints, start: Ints, stop: Ints) -> tuple[Ints, Ints]:
-    first, end = series.offsets[sequence], series.offsets[sequence + 1]
-    flipped = series.axes is not None and np.array([a.newest_first for a in series.axes])[sequence]
-    return np.where(flipped, end - stop, start - first), np.where(
-        flipped, end - start, stop - first
-    )
+def _row_type(columns: dict[str, Array]) -> np.dtype[np.void]:
+    return np.dtype([(name, c.dtype, c.shape[1:]) for name, c in columns.items()])
 
 
-def _moments(
-    series: Series, start: Ints, stop: Ints, ignored: Bools | None
-) -> tuple[Floats, Floats]:
-    means, deviations = np.empty((2, len(start), series.n_variables))
-    for column in range(series.n_variables):
+def _edges_of_runs(labels: Ints) -> Iterator[Ints]:
+    """From 0 to the end, a blockful at a time. Each block begins with the last edge before it."""
+    later, earlier = labels[1:], labels[:-1]
+    found, n_found = [np.zeros(1, np.int64)], 0
+    for rows in blocks(len(later)):
+        found.append(rows.start + 1 + np.flatnonzero(later[rows] != earlier[rows]))
+        n_found += len(found[-1])
+        if n_found >= ROWS_IN_A_BLOCK // 8:
+            yield np.concatenate(found)
+            found, n_found = [found[-1][-1:]], 0
+    yield np.concatenate([*found, [len(labels)]])
+
+
+class _Runs(NamedTuple):
+    start: Ints
+    stop: Ints
+    span: Ints
+
+    def where(self, kept: Bools) -> "_Runs":
+        return _Runs(self.start[kept], self.stop[kept], self.span[kept])
+
+
+class _Layout:
+    """What the rows of a table need to know of the spans of a series."""
+
+    def __init__(self, series: Series) -> None:
+        self.series = series
+        self.starts, self.stops = series.spans.T
+        self.sequence = np.searchsorted(series.offsets, self.starts, side="right") - 1
+        self.keys = as_array(series.keys) if series.groups else None
+        axes = series.axes or []
+        self.flipped = np.array([axis.newest_first for axis in axes], bool)
+        if axes:
+            self.last_steps = self._last_steps()
+            self.clock_changes = np.concatenate(
+                [first + a.clock_changes for first, a in zip(series.offsets, axes, strict=False)]
+            )
+
+    def cut(self, edges: Ints) -> _Runs:
+        """The parts of the ranges between `edges` that lie within a span."""
+        bounds = self.series.spans.ravel()
+        inner = bounds[slice(*np.searchsorted(bounds, (edges[0] + 1, edges[-1])))]
+        if len(inner):
+            edges = np.sort(np.concatenate([edges, inner]), kind="stable")
+        n_passed = np.searchsorted(bounds, edges[:-1], side="right")  # odd within a span
+        runs = _Runs(edges[:-1], edges[1:], n_passed >> 1)
+        kept = (n_passed & 1).astype(bool) & (runs.start < runs.stop)
+        return runs if kept.all() else runs.where(kept)
+
+    def describe(
+        self, runs: _Runs, identity: dict[str, Array], ignored: Bools | None
+    ) -> dict[str, Array]:
+        series, sequence = self.series, self.sequence[runs.span]
+        ends_span = runs.stop == self.stops[runs.span]
+        columns: dict[str, Array] = {"series": sequence} if series.is_list else {}
+        if self.keys is not None:
+            columns["group"] = self.keys[sequence]
+        columns["start"], columns["stop"] = self._user_positions(runs, sequence)
+        columns |= identity
+        columns["mean"], columns["deviation"] = _moments(series, runs, ignored)
+        columns |= self._times(runs, ends_span)
+        columns["cut_off"] = (runs.start == self.starts[runs.span]) | ends_span
+        return columns
+
+    def _user_positions(self, runs: _Runs, sequence: Ints) -> tuple[Ints, Ints]:
+        first = self.series.offsets[sequence]
+        start, stop = runs.start - first, runs.stop - first
+        if not self.flipped.any():
+            return start, stop
+        flipped, length = self.flipped[sequence], self.series.offsets[sequence + 1] - first
+        return np.where(flipped, length - stop, start), np.where(flipped, length - start, stop)
+
+    def _times(self, runs: _Runs, ends_span: Bools) -> dict[str, Array]:
+        """A sample lasts until the next one; the last before a hole lasts one typical step."""
+        if self.series.axes is None:
+            return {"duration": runs.stop - runs.start}
+        stamps, last = self.series.stamps, runs.stop - ends_span
+        start_time, stop_time = stamps[runs.start], stamps[last]
+        stop_time[ends_span] += self.last_steps[runs.span[ends_span]]
+        duration = stop_time - start_time
+        if len(self.clock_changes):
+            before, after = np.searchsorted(self.clock_changes, [runs.start, last], side="right")
+            duration += (after - before) * np.timedelta64(HOUR, "s")
+        return {"start_time": start_time, "stop_time": stop_time, "duration": duration}
+
+    def _last_steps(self) -> Array:
+        """How long the last sample of each span lasts. Months keep their own lengths."""
+        series, last = self.series, self.series.stamps[self.stops - 1]
+        ticks = series.own_steps[self.sequence] * ticks_per_unit(last.dtype)
+        if last.dtype.kind == "f":
+            return ticks
+        steps = np.rint(ticks).astype(as_ticks(last).dtype).view((last - last).dtype)
+        months = np.array([axis.months_in_a_step for axis in series.axes or ()])[self.sequence]
+        if months.any():
+            month = month_of(last)
+            calendar = (month + months).astype(last.dtype) - month.astype(last.dtype)
+            steps = np.where(months > 0, calendar, steps)
+        return steps
+
+
+def _moments(series: Series, runs: _Runs, ignored: Bools | None) -> tuple[Floats, Floats]:
+    means, deviations = np.empty((2, len(runs.start), series.n_variables))
+    for i, values in enumerate(series.values.T):
         _kernels.run_moments.run_moments(
-            series.values[:, column], start, stop, means[:, column], deviations[:, column], ignored
+            values, runs.start, runs.stop, means[:, i], deviations[:, i], ignored
         )
     return (means, deviations) if series.is_table else (means[:, 0], deviations[:, 0])
-
-
-def _times(series: Series, start: Ints, stop: Ints, ends_span: Array) -> dict[str, Array]:
-    """A sample lasts until the next one; the last before a hole lasts one typical step."""
-    if series.axes is None:
-        return {"duration": stop - start}
-    last, overhang = stop - ends_span, series.step * ends_span
-    duration = series.elapsed[last] - series.elapsed[start] + overhang
-    if series.axes[0].is_clock:
-        unit = np.datetime_data(series.stamps.dtype)[0]
-        ticks_per_second = np.timedelta64(1, "s") / np.array(1, f"m8[{unit}]")
-        duration, overhang = (
-            np.rint(seconds * ticks_per_second).astype(f"m8[{unit}]")
-            for seconds in (duration, overhang)
-        )
-    return {
-        "start_time": series.stamps[start],
-        "stop_time": series.stamps[last] + overhang,
-        "duration": duration,
-    }
-
-
-def intervals_to_pandas(table: Array, series: Series) -> Any:
-    """The table as a DataFrame, with the time zone restored and a column for each variable."""
-    pandas = require("pandas", "cli")
-    zone = series.axes[0].zone if series.axes else None
-    columns: dict[str, Any] = {}
-    for field in table.dtype.names or ():
-        if table[field].ndim == 2:
-            names = series.names or range(series.n_variables)
-            columns |= {f"{field}_{name}": table[field][:, i] for i, name in enumerate(names)}
-        elif zone is not None and table[field].dtype.kind == "M":
-            columns[field] = pandas.DatetimeIndex(table[field], tz="UTC").tz_convert(zone)
-        else:
-            columns[field] = table[field]
-    return pandas.DataFrame(columns)
