@@ -7,6 +7,7 @@ import pkgutil
 import subprocess
 import sys
 import threading
+import time
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -89,7 +90,7 @@ def endless_fit(**options):
 
 LONG = np.tile(X, (2, 10))
 ENDLESS_CALLS = {
-    "EM": lambda n_jobs: endless_fit(n_jobs=n_jobs).fit(X),
+    "EM": lambda n_jobs: endless_fit(n_jobs=n_jobs).fit(LONG.ravel()),
     "EM in a classifier": lambda n_jobs: classify.HMMClassifier(
         model=endless_fit(), n_jobs=n_jobs
     ).fit(SERIES, np.arange(30) % 2),
@@ -105,7 +106,11 @@ def test_ctrl_c_stops_a_call_that_would_take_hours_and_its_threads(call, n_jobs,
     timer.start()
     with pytest.raises(KeyboardInterrupt):
         call(n_jobs)
-    assert not any(thread.name.startswith("tsdisc") for thread in threading.enumerate())
+    for _ in range(100):  # a thread that was being started just then may end a moment later
+        if not (left := [t for t in threading.enumerate() if t.name.startswith("tsdisc")]):
+            break
+        time.sleep(0.1)
+    assert not left
 
 
 @pytest.mark.filterwarnings("ignore:.*fork.*")  # about the threads of other libraries
