@@ -82,7 +82,8 @@ class HiddenMarkovModel(FamilyAttributes):
     def _evidence(self, fit: Fit, n_parameters: int, n_samples: int) -> float:
         return fit.history[-1] - n_parameters * math.log(n_samples) / 2
 
-    def _training(self, series: Series, known: Ints | None) -> Training:
+    def _training(self, series: Series, known: Ints | None, samples: Any = None) -> Training:
+        """`samples` stands in for those of `series` where they lie on other machines."""
         thread_count(self.n_jobs)
         fixed = (self.fixed,) if isinstance(self.fixed, str) else tuple(self.fixed)
         for name in fixed:
@@ -92,7 +93,7 @@ class HiddenMarkovModel(FamilyAttributes):
             tol: float | None = GAIN_PER_SAMPLE * len(series)
         else:
             tol = None if self.tol is None else check_number("tol", self.tol)
-        samples = samples_of(series)
+        samples = samples_of(series) if samples is None else samples
         return Training(
             samples=samples,
             pilot=pilot_of(samples, self._duration(series)),
@@ -104,6 +105,7 @@ class HiddenMarkovModel(FamilyAttributes):
             tol=tol,
             rng=np.random.default_rng(self.random_state),
             e_step=e_step_on(samples, known, self.n_jobs),
+            unused_states=unused_states,
         )
 
     def _train(self, training: Training, columns: Columns, series: Series) -> None:
@@ -122,7 +124,7 @@ class HiddenMarkovModel(FamilyAttributes):
         self._keep(model, columns, sizes[best])
         self.evidence_, self.history_ = evidence, np.array(fit.history)
         self.n_iter_, self.converged_ = len(fit.history), fit.converged
-        self.unused_states_ = unused_states(model, training.samples)
+        self.unused_states_ = training.unused_states(model, training.samples)
         if not fit.converged and self.tol is not None:
             message = f"EM was still improving after max_iter={self.max_iter} iterations"
             warnings.warn(message, ConvergenceWarning, stacklevel=4)

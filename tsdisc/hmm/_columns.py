@@ -47,9 +47,18 @@ class Columns:
 
     @classmethod
     def learn(
-        cls, X: Any, categorical: Choice, counts: Choice, symbols: Any = None, **options: Any
+        cls,
+        X: Any,
+        categorical: Choice,
+        counts: Choice,
+        symbols: Any = None,
+        is_whole: bool = True,
+        **options: Any,
     ) -> tuple["Columns", Series]:
-        """The columns of the training data, and that data. `symbols` may name every symbol."""
+        """The columns of the training data, and that data. `symbols` may name every symbol.
+
+        Unless `X` is the whole of the data, a column may be missing throughout.
+        """
         coded: list[tuple[int, list[Any]]] = []
 
         def learn_symbols(parts: list[Any]) -> list[Any]:
@@ -68,7 +77,8 @@ class Columns:
         counted = _chosen("counts", counts, series.names, series.n_variables, [])
         if both := {*counted} & {column for column, _ in coded}:
             raise ValueError(f"column {min(both)} cannot hold both counts and categories")
-        series.check_observed(options.get("name", "x"))
+        if is_whole:
+            series.check_observed(options.get("name", "x"))
         names = series.names if series.is_table else None
         columns = cls(series.n_variables, series.is_table, names, counted, coded)
         return columns, columns._arranged(series)

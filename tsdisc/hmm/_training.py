@@ -1,7 +1,7 @@
 """From a blank model to a fitted one: compare starts on a pilot, then run EM on everything."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -33,6 +33,7 @@ class Training:
     tol: float | None
     rng: np.random.Generator
     e_step: EStep
+    unused_states: Callable[[Model, Any], Ints]
 
     def fit(self, blank: Model, first_partition: Ints | None = None) -> Fit:
         labelings = self._partitions(blank)
