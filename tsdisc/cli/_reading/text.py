@@ -1,0 +1,119 @@
+"""Delimited text to a table of cells."""
+
+import csv
+import logging
+import re
+
+import numpy as np
+import polars as pl
+
+from tsdisc._optional import require
+from tsdisc.cli._reading.cells import kind_of, quoted
+from tsdisc.cli._reading.layout import ROWS_JUDGED, Layout, find_layout, split
+from tsdisc.cli._reading.numbers import marks_in
+from tsdisc.cli._reading.options import ReadOptions
+from tsdisc.cli._reading.rows import HEAD_BYTES, split_rows
+from tsdisc.cli._reading.table import Table, find_column, usable_names
+
+ENCODINGS = ["utf-8", "windows-1252", "latin-1"]  # in this order, after any byte-order mark
+HEAD_LINES = 400
+MOST_FOOTERS = 5
+TOTAL = re.compile(r"(grand )?totals?:?|sum|average|mean", re.IGNORECASE)
+
+
+def read_text(content: bytes, options: ReadOptions) -> Table:
+    if options.encoding or not content.isascii():
+        content = _as_utf_8(content, options.encoding)
+    lines = _head(content, HEAD_LINES + (options.skip or 0))
+    try:
+        layout = find_layout(lines, options)
+        rows = [split(line, layout.separator) for line in lines[layout.first_row :][:ROWS_JUDGED]]
+    except csv.Error as error:
+        raise ValueError(f"it is not a table: {error}") from None
+    names = usable_names(layout.header or [], layout.width)
+    marks = marks_in(cell for row in rows for cell in row[:100])
+    mark = options.decimal or max(marks, default=".", key=".,".index)
+    numbers = _plain_numbers(rows, layout, mark) if not options.date_format else set()
+    if options.by is not None:
+        numbers.discard(names.index(find_column(names, options.by, "--by")))
+    frame, line_numbers = split_rows(content, layout, numbers, mark)
+    frame.columns = names
+    table = Table(frame, line_numbers, has_header=layout.header is not None, marks=marks)
+    if layout.n_titles:
+        table.notes.append(f"skipped {_lines(layout.n_titles)} above the table")
+    _drop_empty_rows(table)
+    _drop_footers(table)
+    return table
+
+
+def _as_utf_8(content: bytes, encoding: str | None) -> bytes:
+    logging.getLogger("bs4.dammit").disabled = True  # it complains of an empty file
+    known = [encoding] if encoding else []
+    decoded = require("bs4", "cli").UnicodeDammit(content, known, user_encodings=ENCODINGS)
+    return (decoded.unicode_markup or "").encode(errors="replace")
+
+
+def _head(content: bytes, n_lines: int) -> list[str]:
+    lines = re.split(rb"\r\n?|\n", content[:HEAD_BYTES], maxsplit=n_lines)
+    if len(lines) > n_lines or len(content) > HEAD_BYTES:
+        del lines[-1]
+    if not lines:
+        raise ValueError(f"its first line is above the limit of {HEAD_BYTES:,} bytes")
+    if any(line.count(0) > len(line) // 4 and line.strip(b"\0") for line in lines[:3]):
+        raise ValueError("it is not plain text; if it is UTF-16, pass --encoding utf-16-le")
+    return [line.decode() for line in lines]
+
+
+def _plain_numbers(rows: list[list[str]], layout: Layout, mark: str) -> set[int]:
+    """The columns that polars can parse as it splits. Eight digits may be a date."""
+    if mark == "," == layout.separator or layout.separator == " ":
+        return set()
+    plain = re.compile(rf"(?!\d{{8}}$)[-+]?\d+([{mark}]\d*)?([eE][-+]?\d+)?")
+    columns = ([row[k] for row in rows if k < len(row) and row[k]] for k in range(layout.width))
+    return {k for k, cells in enumerate(columns) if cells and all(map(plain.fullmatch, cells))}
+
+
+def _drop_empty_rows(table: Table) -> None:
+    """In a file of one column, a quoted empty cell is a missing sample and not an empty row."""
+    rows = None  # those that are empty so far
+    for cells in sorted(table.frame, key=lambda cells: cells.dtype == pl.String):
+        cells = cells if rows is None else cells[rows]
+        is_empty = cells.is_null()
+        if cells.dtype == pl.String:
+            is_blank = cells.str.strip_chars() == ""
+            is_empty |= is_blank if table.frame.width > 1 else is_blank & (cells != "")
+        if not is_empty.any():
+            return
+        rows = is_empty.arg_true() if rows is None else rows.filter(is_empty)
+    kept = np.delete(np.arange(len(table.frame)), np.asarray(rows))
+    if n_between := len(kept) and int(kept[-1] - kept[0]) + 1 - len(kept):
+        table.notes.append(f"skipped {_lines(n_between)} with no cells filled")
+    lines = table.lines
+    table.lines = kept + lines.start if isinstance(lines, range) else lines[kept]
+    table.frame = table.frame[kept]
+
+
+def _drop_footers(table: Table) -> None:
+    """A row of totals, or a remark on its own, below the last row of data."""
+    for _ in range(min(MOST_FOOTERS, len(table.frame) - 2)):
+        first, *others = last = ["" if c is None else str(c).strip() for c in table.frame.row(-1)]
+        words = [k for k, cell in enumerate(last) if TOTAL.fullmatch(cell)]
+        is_total = any(others) and any(
+            (table.frame.to_series(k) == last[k]).sum() <= 1 for k in words
+        )
+        is_remark = (
+            not any(others)
+            and not re.match(r"[-+.]?\d", first)
+            and kind_of(first) == "text"
+            and (bool(others) or first == "```")
+            and table.kinds[table.frame.columns[0]] != "text"
+        )
+        if not (is_total or is_remark):
+            return
+        shown = quoted(last[words[0]] if is_total else first)
+        table.notes.append(f"skipped {table.place(-1)} ({shown}) below the table")
+        table.frame, table.lines = table.frame[:-1], table.lines[:-1]
+
+
+def _lines(count: int) -> str:
+    return f"{count:,} line{'s' * (count != 1)}"
