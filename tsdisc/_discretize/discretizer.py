@@ -12,7 +12,8 @@ from tsdisc._discretize.misfits import warn_of_misfits, without_context
 from tsdisc._estimator import Estimator
 from tsdisc._results.discretization import Discretization, Labelling
 from tsdisc._series import Series
-from tsdisc._series.reading import time_and_keys
+from tsdisc._series.reading import is_name, time_and_keys
+from tsdisc._series.values import is_several
 from tsdisc.binning import Binning
 from tsdisc.hmm import GaussianMixture, Stream
 from tsdisc.hmm._columns import Columns
@@ -29,6 +30,7 @@ class Discretizer(Estimator):
         estimator_: The fitted method.
         levels_: The value of each level, or a row of them for a table.
         names_: The name of each level, or None.
+        time_, by_: The names of the columns of time and keys, which `apply` looks for.
         evidence_: For each count of levels that was weighed, the method's score: higher is better.
     """
 
@@ -100,6 +102,8 @@ class Discretizer(Estimator):
 
     def _fit(self, columns: Columns, series: Series) -> Self:
         self.columns_, self.n_features_in_ = columns, columns.width
+        self.time_ = series.axes[0].name if series.axes else None
+        self.by_ = series.groups.names if series.groups else None
         self.smoother_ = self._fit_smoother(series)
         self._fit_estimator(self._new_estimator(), self._smoothed(series))
         self.names_ = self._level_names()
@@ -149,6 +153,10 @@ class Discretizer(Estimator):
 
     def _read(self, x: Any, time: Any, by: Any) -> Series:
         self._check_fitted()
+        if time is None and is_name(x[0] if is_several(x) else x, self.time_):
+            time = self.time_
+        if by is None and self.by_ and all(is_name(x, name) for name in self.by_):
+            by = self.by_[0] if len(self.by_) == 1 else self.by_
         options = time_and_keys(x, time, by)
         return self.columns_.read(x, self._check_width, max_gap=self.max_gap, **options)
 

@@ -54,9 +54,11 @@ class SeparateDiscretizers(Estimator):
         def fit_one(i: int) -> Discretizer:
             try:
                 (part := series.part(i)).check_observed()
-                return clone(self.discretizer, n_jobs=1)._fit(columns, part)
+                model = clone(self.discretizer, n_jobs=1)._fit(columns, part)
             except ValueError as error:
                 raise ValueError(f"series {keys[i]!r}: {error}") from None
+            model.by_ = series.groups.names if series.groups else None
+            return model
 
         models = map_tasks(fit_one, range(len(keys)), self.discretizer.n_jobs)
         self.models_, self.columns_ = dict(zip(keys, models, strict=True)), columns

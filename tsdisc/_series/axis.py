@@ -2,7 +2,7 @@
 
 import datetime
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 from numbers import Real
 from typing import Any
@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 
 from tsdisc._series.blocks import blocks, rows_where
-from tsdisc._typing import Array, Bools, Floats, Ints
+from tsdisc._series.summer_time import NONE, are_set_back, repeated_hours, skipped_hours
+from tsdisc._typing import Array, Floats, Ints
 
 SECOND = np.timedelta64(1, "s")
 HOUR = 3600
@@ -23,25 +24,31 @@ SECONDS_IN = {
 }  # fmt: skip
 
 
-@dataclass(frozen=True)
+@dataclass
 class Axis:
     stamps: Array  # oldest first; in UTC if there is a zone
     zone: Any
     name: Any
     newest_first: bool
-    clock_changes: Ints  # the positions at which local stamps fall back an hour
+    # The first position after each change of the clock, in stamps that have no zone.
+    set_back: Ints = field(default_factory=lambda: NONE)
+    set_forward: Ints = field(default_factory=lambda: NONE)
 
     @property
     def is_clock(self) -> bool:
         return self.stamps.dtype.kind in "mM"
 
+    @property
+    def has_clock_changes(self) -> bool:
+        return len(self.set_back) + len(self.set_forward) > 0
+
     def elapsed_at(self, rows: slice | Ints) -> Floats:
         """Time since the first stamp: seconds, or the units of a numeric axis."""
         ticks = as_ticks(self.stamps)
         elapsed = (ticks[rows] - ticks[0]) / ticks_per_unit(self.stamps.dtype)
-        if len(self.clock_changes):
+        if self.has_clock_changes:
             positions = np.arange(*rows.indices(len(ticks))) if isinstance(rows, slice) else rows
-            elapsed += HOUR * np.searchsorted(self.clock_changes, positions, side="right")
+            elapsed += HOUR * hours_hidden(self.set_back, self.set_forward, positions)
         return elapsed
 
     @cached_property
@@ -51,14 +58,23 @@ class Axis:
         return (ticks[1:][rows] - ticks[:-1][rows]) / ticks_per_unit(self.stamps.dtype)
 
     @cached_property
+    def step(self) -> float:
+        return typical(self.steps)
+
+    @cached_property
     def months_in_a_step(self) -> int:
         """1 for monthly stamps, 3 for quarterly ones and so on; otherwise 0."""
-        if self.stamps.dtype.kind != "M" or not self.steps.size or self.steps.min() < 27 * DAY:
+        if self.stamps.dtype.kind != "M" or self.step < 27 * DAY:
             return 0
         months = month_of(self.stamps)
         if np.ptp(self.stamps - months) > HOUR * SECOND:
             return 0
         return int(typical(np.diff(months).astype(np.float64)))
+
+
+def hours_hidden(set_back: Ints, set_forward: Ints, positions: Ints) -> Ints:
+    """How many more hours have passed at each position than its stamp shows."""
+    return set_back.searchsorted(positions, "right") - set_forward.searchsorted(positions, "right")
 
 
 def month_of(stamps: Array) -> Array:
@@ -82,7 +98,12 @@ def spread_rows(n_rows: int, most: int = STEPS_PROBED) -> slice | Ints:
     """Every row, or `most` of them. Steps of the golden ratio fall in with no cycle of the data."""
     if n_rows <= most:
         return slice(0, n_rows)
-    return np.sort(np.arange(most) * GOLDEN_RATIO % 1 * n_rows).astype(np.int64)
+    return (_even_shares(most) * n_rows).astype(np.int64)
+
+
+@cache
+def _even_shares(count: int) -> Floats:
+    return np.sort(np.arange(count) * GOLDEN_RATIO % 1)
 
 
 def typical(steps: Floats) -> float:
@@ -93,16 +114,19 @@ def typical(steps: Floats) -> float:
 
 def as_axis(stamps: Array, zone: Any, name: Any, rows: Ints | None = None) -> Axis:
     """Check the order of the stamps. `rows` gives the user's position of each, for messages."""
-    ticks = as_ticks(stamps)
+    ticks, falls = as_ticks(stamps), NONE
     n_falls = _count_falls(ticks)
-    if not n_falls:
-        return Axis(stamps, zone, name, False, np.empty(0, np.int64))
-    newest_first = n_falls > _count_falls(ticks[::-1])
+    newest_first = n_falls > 0 and n_falls > _count_falls(ticks[::-1])
     if newest_first:
         stamps, ticks = stamps[::-1], ticks[::-1]
-    falls = 1 + rows_where(lambda block: ticks[1:][block] < ticks[:-1][block], len(ticks) - 1)
-    axis = Axis(stamps, zone, name, newest_first, falls)
-    for at in falls[~_are_clock_changes(axis)][:1]:
+    if n_falls:
+        falls = 1 + rows_where(lambda block: ticks[1:][block] < ticks[:-1][block], len(ticks) - 1)
+    axis = Axis(stamps, zone, name, newest_first)
+    if stamps.dtype.kind == "M" and zone is None:
+        set_back = are_set_back(stamps, falls, axis.step) if len(falls) else np.empty(0, bool)
+        axis.set_back = np.append(falls[set_back], repeated_hours(stamps, axis.step))
+        axis.set_forward, falls = skipped_hours(stamps, axis.step), falls[~set_back]
+    for at in falls[:1]:
         position = len(stamps) - 1 - at if newest_first else at
         raise ValueError(
             f"time is out of order at position {position if rows is None else rows[position]} "
@@ -116,21 +140,6 @@ def as_axis(stamps: Array, zone: Any, name: Any, rows: Ints | None = None) -> Ax
 def _count_falls(ticks: Array) -> int:
     later, earlier = ticks[1:], ticks[:-1]
     return sum(int(np.count_nonzero(later[rows] < earlier[rows])) for rows in blocks(len(later)))
-
-
-def _are_clock_changes(axis: Axis) -> Bools:
-    """Local stamps repeat an hour when summer time ends: at night, and once in a year."""
-    stamps, falls = axis.stamps, axis.clock_changes
-    if stamps.dtype.kind != "M" or axis.zone is not None:
-        return np.zeros(len(falls), bool)
-    wait = (stamps[falls] - stamps[falls - 1]) / SECOND + HOUR
-    hours = stamps[falls].astype("datetime64[h]").astype(np.int64)
-    return (
-        (wait > 0)
-        & (wait <= min(max(3 * typical(axis.steps), HOUR / 6), 0.9 * HOUR))
-        & ((hours + 2) % 24 <= 5)
-        & np.append(True, np.diff(hours) > 24 * 100)[: len(falls)]
-    )
 
 
 def as_seconds(name: str, duration: Any) -> float:

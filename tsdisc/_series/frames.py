@@ -78,8 +78,11 @@ def as_polars(columns: dict[Any, Array], series: Series) -> Any:
             column = column.astype(f"{column.dtype.kind}8[ms]")  # polars has no coarser unit
         own = polars.Series(str(name), column.tolist() if column.dtype == object else column)
         if zone is not None and column.dtype.kind == "M":
-            is_named = isinstance(zone, str) or "/" in str(zone)  # polars has no fixed offsets
-            own = own.dt.convert_time_zone(str(zone) if is_named else "UTC")
+            # polars knows zones by their names alone.
+            named = (
+                zone if isinstance(zone, str) else getattr(zone, "key", getattr(zone, "zone", 0))
+            )
+            own = own.dt.convert_time_zone(named or "UTC")
         converted.append(own)
     return polars.DataFrame(converted)
 

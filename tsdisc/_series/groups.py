@@ -57,6 +57,8 @@ def _factorized(column: Any, n_rows: int) -> tuple[Ints, list[Any]]:
         codes, distinct = column.factorize(use_na_sentinel=False)
         keys = distinct.tolist()
     else:
+        if isinstance(column, np.ndarray) and column.dtype.kind in "mM":
+            column = column.astype(f"{column.dtype.kind}8[us]")  # finer ones list as integers
         as_list = getattr(column, "to_list", None) or getattr(column, "tolist", lambda: column)
         codes, keys = _factorize(as_list())
     for code, key in enumerate(keys):

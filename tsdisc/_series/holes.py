@@ -39,7 +39,7 @@ def _elapsed(axis: Axis | None, rows: slice | Ints) -> Floats | Ints:
 
 def _typical_wait(axis: Axis | None, missing: Bools, has_missing: bool) -> float:
     if not has_missing:
-        return 1.0 if axis is None else typical(axis.steps)
+        return 1.0 if axis is None else axis.step
     in_use = [rows for rows in blocks(len(missing)) if not missing[rows].all()]
     probed = np.array([rows.start for rows in in_use])[spread_rows(len(in_use), BLOCKS_PROBED)]
     seen = [start + np.flatnonzero(~missing[start : start + ROWS_IN_A_BLOCK]) for start in probed]

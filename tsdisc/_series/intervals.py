@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tsdisc import _kernels
-from tsdisc._series.axis import HOUR, as_ticks, month_of, ticks_per_unit
+from tsdisc._series.axis import HOUR, as_ticks, hours_hidden, month_of, ticks_per_unit
 from tsdisc._series.blocks import ROWS_IN_A_BLOCK, blocks
 from tsdisc._series.series import Series
 from tsdisc._series.symbols import as_array
@@ -106,9 +106,9 @@ class _Layout:
         self.flipped = np.array([axis.newest_first for axis in axes], bool)
         if axes:
             self.last_steps = self._last_steps()
-            self.clock_changes = np.concatenate(
-                [first + a.clock_changes for first, a in zip(series.offsets, axes, strict=False)]
-            )
+            placed = list(zip(series.offsets.tolist(), axes, strict=False))
+            self.set_back = np.concatenate([first + axis.set_back for first, axis in placed])
+            self.set_forward = np.concatenate([first + axis.set_forward for first, axis in placed])
 
     def cut(self, edges: Ints) -> _Runs:
         """The parts of the ranges between `edges` that lie within a span."""
@@ -152,8 +152,10 @@ class _Layout:
         start_time, stop_time = stamps[runs.start], stamps[last]
         stop_time[ends_span] += self.last_steps[runs.span[ends_span]]
         duration = stop_time - start_time
-        if len(self.clock_changes):
-            before, after = np.searchsorted(self.clock_changes, [runs.start, last], side="right")
+        if len(self.set_back) or len(self.set_forward):
+            before, after = hours_hidden(
+                self.set_back, self.set_forward, np.stack([runs.start, last])
+            )
             duration += (after - before) * np.timedelta64(HOUR, "s")
         return {"start_time": start_time, "stop_time": stop_time, "duration": duration}
 

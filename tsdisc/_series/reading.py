@@ -1,6 +1,7 @@
 """From the user's containers to a `Series`: which columns are data, time and keys."""
 
-from collections.abc import Callable, Hashable, Mapping
+import os
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from itertools import accumulate, pairwise
 from typing import Any
 
@@ -38,8 +39,9 @@ def as_series(
     """
     if isinstance(x, Series):
         return x
-    if isinstance(x, Mapping) and not hasattr(x, "shape"):
-        raise TypeError(f"{name} is a dict; pass a DataFrame, or a list of series")
+    if getattr(x, "_fields", None) == ("time", "values"):  # a recording of tsdisc.datasets
+        x, time = x.values, x.time if time is None else time
+    _check_container(x, name)
     is_list = is_several(x)
     if is_list and by is not None:
         raise ValueError(f"by= splits one table into series, but {name} is a list of them already")
@@ -48,7 +50,8 @@ def as_series(
     times = _time_of_each(time, len(parts)) if is_list else [time]
     for i, part in enumerate(parts):
         if times[i] is not None or not isinstance(part, np.ndarray):
-            parts[i], times[i] = _split_time(part, times[i], keys)
+            part, times[i] = _split_time(part, times[i], keys)
+            parts[i] = _without_dates(part)
     if is_list and is_frame(parts[0]):
         parts = [_in_order_of(parts[0], part) for part in parts]
 
@@ -94,6 +97,27 @@ def time_and_keys(x: Any, time: Any, by: Any) -> dict[str, Any]:
         if by is None and any(level is time for level in levels):
             by = [level for level in levels if level is not time]
     return {"time": time, "by": by}
+
+
+def _check_container(x: Any, name: str) -> None:
+    if isinstance(x, np.ndarray) and not x.dtype.names:
+        return
+    if isinstance(x, str | os.PathLike):
+        raise TypeError(f"{name} is the name of a file or other text; pass the data themselves")
+    is_lazy = isinstance(x, Iterator) or hasattr(type(x), "collect")
+    has_fields = isinstance(x, np.ndarray) or hasattr(type(x), "column_names")
+    if is_lazy or has_fields or (isinstance(x, Mapping) and not hasattr(x, "shape")):
+        raise TypeError(
+            f"{name} is a {'structured array' if isinstance(x, np.ndarray) else type(x).__name__}; "
+            "pass a plain array, a pandas or polars Series or DataFrame, or a list of those"
+        )
+    if is_frame(x) and len({*x.columns}) < len(x.columns):
+        raise ValueError(f"{name} has several columns of one name: {list(x.columns)}")
+    is_nested = isinstance(x, list | tuple) and x and isinstance(x[0], list | tuple)
+    if is_nested and any(len(row) != len(x[0]) for row in x if isinstance(row, list | tuple)):
+        raise ValueError(
+            f"{name} has rows of different lengths; for several series, pass a list of arrays"
+        )
 
 
 def _time_of_each(time: Any, n_series: int) -> list[Any]:
@@ -142,8 +166,8 @@ def _check_finite_parts(values: Floats, parts: list[Floats], labels: list[str]) 
 def _split_keys(x: Any, by: Any) -> tuple[Any, list[Any]]:
     """The data and its columns of keys."""
     is_list = isinstance(by, list) and by and (len(by) != len(x) or hasattr(by[0], "__array__"))
-    if is_list and not all(np.ndim(entry) or _is_name(x, entry) for entry in by):
-        is_list = isinstance(by[0], str) and _is_name(x, by[0])
+    if is_list and not all(np.ndim(entry) or is_name(x, entry) for entry in by):
+        is_list = isinstance(by[0], str) and is_name(x, by[0])
     keys = []
     for entry in by if is_list else [by]:
         x, column = _split_column(x, entry, "by")
@@ -170,22 +194,28 @@ def _split_time(x: Any, time: Any, keys: list[Any]) -> tuple[Any, Any]:
     return x, index if is_ordered or index.dtype.kind == "f" else None
 
 
+def _without_dates(x: Any) -> Any:
+    """Further columns of dates are not data."""
+    kept = [name for name in x.columns if not holds_dates(x[name])] if is_frame(x) else []
+    return x[kept] if kept and len(kept) < len(x.columns) else x
+
+
 def _split_column(x: Any, column: Any, option: str) -> tuple[Any, Any]:
     """The data without a column, and that column, which may be given by name or as an array."""
-    if isinstance(column, list) or (np.ndim(column) > 0 and not _is_name(x, column)):
+    if isinstance(column, list) or (np.ndim(column) > 0 and not is_name(x, column)):
         name = getattr(column, "name", None)
-        is_own = is_frame(x) and _is_name(x, name) and name in list(x.columns)
+        is_own = is_frame(x) and is_name(x, name) and name in list(x.columns)
         if not (is_own and type(x[name]) is type(column) and x[name].equals(column)):
             return x, column
         column = name
-    if not _is_name(x, column):
+    if not is_name(x, column):
         raise ValueError(f"{option}={column!r} is neither an array nor a column of the data")
     if is_frame(x) and column in list(x.columns):
         return x[[name for name in x.columns if name != column]], x[column]
     return x, x.index.get_level_values(column)
 
 
-def _is_name(x: Any, name: Any) -> bool:
+def is_name(x: Any, name: Any) -> bool:
     """Of a column, or of a level of the index."""
     names = [*(x.columns if is_frame(x) else ()), *(x.index.names if is_pandas(x) else ())]
     return isinstance(name, str | int | tuple) and name in names

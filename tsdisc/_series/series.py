@@ -75,8 +75,7 @@ class Series:
     @cached_property
     def own_steps(self) -> Floats:
         """The typical step of each sequence, or of them all where it has none."""
-        steps = [axis.steps[axis.steps > 0] for axis in self.axes or ()]
-        return np.array([typical(own) if own.size else self.step for own in steps])
+        return np.array([axis.step if axis.steps.any() else self.step for axis in self.axes or ()])
 
     @cached_property
     def spans(self) -> Ints:

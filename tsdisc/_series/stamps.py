@@ -1,13 +1,19 @@
 """Whatever users keep their times in, as an array of datetime64, timedelta64, int64 or float64."""
 
 import datetime
+import re
 from typing import Any
 
 import numpy as np
 
 from tsdisc._series.blocks import rows_where
-from tsdisc._series.values import as_floats
+from tsdisc._series.values import as_floats, is_pandas
 from tsdisc._typing import Array
+
+ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d($|[ T]\d)")
+LIKE_A_DATE = re.compile(r"(\d{4}([-/.])\d\d?\2\d\d?|\d\d?([-/.])\d\d?\3\d{4})($|[ T]\d)")
+EPOCH = datetime.datetime(1970, 1, 1)
+MICROSECOND = datetime.timedelta(microseconds=1)
 
 
 def as_stamps(time: Any, n_samples: int) -> tuple[Array, Any]:
@@ -29,9 +35,13 @@ def as_stamps(time: Any, n_samples: int) -> tuple[Array, Any]:
 
 
 def holds_dates(column: Any) -> bool:
+    """By its type, or by its first entry: text like a date is never a category."""
     dtype = str(getattr(column, "dtype", "")).lower()
-    if dtype == "object" and len(column):
-        return isinstance(next(iter(column)), datetime.date)
+    if dtype.startswith(("object", "str", "large_str")) and len(column):
+        first = next(iter(column[:1] if not is_pandas(column) else column.iloc[:1]))
+        # An index in another spelling is only left unused, where a column would be taken for data.
+        pattern = ISO_DATE if hasattr(column, "nlevels") else LIKE_A_DATE
+        return isinstance(first, datetime.date) or bool(pattern.match(str(first)))
     return dtype.startswith(("date", "timestamp", "period"))
 
 
@@ -87,12 +97,13 @@ def _from_objects(items: list[Any]) -> tuple[Array, Any]:
     if not isinstance(first, datetime.date | np.datetime64):
         return as_floats(items, "time"), None
     zones = {getattr(item, "tzinfo", None) for item in items}
-    if zones == {None}:
+    if not all(isinstance(item, datetime.datetime) for item in items):
         return np.array(items, "datetime64[us]"), None
-    if None in zones:
+    if None in zones and len(zones) > 1:
         raise ValueError("time mixes stamps that have a zone with stamps that have none")
-    in_utc = [item.astimezone(datetime.UTC).replace(tzinfo=None) for item in items]
-    return np.array(in_utc, "datetime64[us]"), zones.pop() if len(zones) == 1 else datetime.UTC
+    epoch = EPOCH if None in zones else EPOCH.replace(tzinfo=datetime.UTC)
+    ticks = np.array([(item - epoch) // MICROSECOND for item in items])  # far quicker than NumPy's
+    return ticks.view("datetime64[us]"), zones.pop() if len(zones) == 1 else datetime.UTC
 
 
 def _from_text(text: Any) -> Any:
@@ -102,5 +113,6 @@ def _from_text(text: Any) -> Any:
         return datetime.datetime.fromisoformat(text)
     except (ValueError, TypeError):
         raise ValueError(
-            f"time must hold numbers, dates or ISO 8601 text, not {text!r}; parse it first"
+            f"time must hold numbers, dates or ISO 8601 text, not {text!r}; parse it first, as "
+            "pandas.to_datetime does"
         ) from None

@@ -64,7 +64,7 @@ class Timeline:
             from matplotlib.dates import date2num
 
             self.x += date2num(np.datetime64(0, "s"))
-        if series.axes and len(series.axes[0].clock_changes):
+        if series.axes and series.axes[0].has_clock_changes:
             np.maximum.accumulate(self.x, out=self.x)
 
     def runs(self, labels: Ints) -> Runs:
