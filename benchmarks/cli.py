@@ -1,7 +1,8 @@
 """The whole `tsdisc FILE` process, less its fit, against `pandas.read_csv` on the same file.
 
-The command may take twice as long as `read_csv`, so the target is 0.5x. `read_csv` is timed inside
-a running Python and leaves dates as text; the command starts Python and parses them.
+The command may take twice as long, so the target is 0.5x. `read_csv` is timed as a process of its
+own, like the command, and inside a running Python. Both use every core. Only the command parses
+the dates.
 """
 
 import subprocess
@@ -14,10 +15,16 @@ import numpy as np
 import pandas as pd
 import polars as pl
 
-import tsdisc
-
 N_ROWS = 10**7
-METHOD = {"method": "equal_width", "n_levels": 3}  # a quick fit, so that its noise hides nothing
+# A quick method, so that the noise in its time hides nothing. Like the command's, this fit is the
+# first of its process.
+FIT = """
+import sys, time, polars, tsdisc._discretize
+*axis, x = polars.read_parquet(sys.argv[1])
+started = time.perf_counter()
+tsdisc.discretize(x, 3, method="equal_width", time=axis[0] if axis else None, n_jobs=-1)
+print(time.perf_counter() - started)
+"""
 
 
 def levels(seed: int = 0) -> np.ndarray:
@@ -27,22 +34,30 @@ def levels(seed: int = 0) -> np.ndarray:
 
 
 def race(case: str, frame: pl.DataFrame, separator: str = ",", decimal: str = ".") -> None:
-    *axis, x = frame
-    fit, _ = harness.best_time(lambda: tsdisc.discretize(x, time=(axis or [None])[0], **METHOD))
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "series.csv")
         frame.write_csv(
             path, separator=separator, decimal_comma=decimal == ",", datetime_format="%F %T"
         )
+        frame.write_parquet(columns := Path(folder, "series.parquet"))
+        fit = min(
+            float(subprocess.check_output([sys.executable, "-c", FIT, columns])) for _ in "123"
+        )
         command = [sys.executable, "-m", "tsdisc", path, "--method=equal_width", "--levels=3"]
         ours, done = harness.best_time(lambda: subprocess.run(command, capture_output=True))
         theirs, read = harness.best_time(lambda: pd.read_csv(path, sep=separator, decimal=decimal))
+        script = (
+            f"import pandas; pandas.read_csv({str(path)!r}, sep={separator!r}, decimal={decimal!r})"
+        )
+        process, _ = harness.best_time(
+            lambda: subprocess.check_call([sys.executable, "-c", script])
+        )
     assert f"{len(read):,} samples".encode() in done.stdout, done.stderr
-    ratio = theirs / (ours - fit)
-    print(
-        f"  {case:<30}{ratio:7.2f}x (target 0.5x{', MISSED' * (ratio < 0.5)})   "
-        f"s: command {ours:.2f}, of which fit {fit:.2f}; read_csv {theirs:.2f}"
-    )
+    print(f"  {case}: the command {ours:.2f} s, of which the fit {fit:.2f} s")
+    for name, seconds in {"as a process": process, "in a running Python": theirs}.items():
+        ratio = seconds / (ours - fit)
+        verdict = f"target 0.5x{', MISSED' * (ratio < 0.5)}"
+        print(f"    read_csv {name:<22}{seconds:5.2f} s{ratio:7.2f}x ({verdict})")
 
 
 def one_column(data: Path) -> None:

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tsdisc.cli._reading import files, table
+from tsdisc.cli._reading import content as contents
+from tsdisc.cli._reading import table
 from tsdisc.cli._reading.options import ReadOptions
 from tsdisc.cli._reading.roles import read_recording
 
@@ -96,7 +97,9 @@ SAME_AS_CLEAN = {
 
 
 @pytest.mark.parametrize("variant", SAME_AS_CLEAN)
-def test_reads_like_the_clean_file(read, variant):
+@pytest.mark.parametrize("fewest_mapped", [1, 1 << 20])
+def test_reads_like_the_clean_file(read, variant, fewest_mapped, monkeypatch):
+    monkeypatch.setattr(contents, "FEWEST_BYTES_MAPPED", fewest_mapped)
     found = read(SAME_AS_CLEAN[variant])
     assert found.data.to_dict(as_series=False) == {"Temp °C": VALUES}
     assert (found.axis.name, found.axis.to_list()) == ("time", TIMES)
@@ -275,12 +278,20 @@ def test_refusals(read, content, message):
         read(content)
 
 
+def test_a_large_file_with_wildcards_in_its_name(tmp_path):
+    (path := tmp_path / "a[1] {b}.csv").write_text(
+        "t;v\n" + "".join(f"{k};0,5\n" for k in range(150_000))
+    )
+    found = read_recording(str(path), ReadOptions())
+    assert (found.axis[-1], found.x.sum()) == (149_999, 75_000)
+
+
 def test_limits(read, monkeypatch):
     monkeypatch.setattr(table, "MOST_CELLS", 100)
     for content in (CLEAN, SAME_AS_CLEAN["parquet"]):
         with pytest.raises(ValueError, match="120 cells, above the limit"):
             read(content)
-    monkeypatch.setattr(files, "MOST_BYTES", 100)
+    monkeypatch.setattr(contents, "MOST_BYTES", 100)
     with pytest.raises(ValueError, match=r"above the limit of .* GiB"):
         read(CLEAN)
 

@@ -2,18 +2,15 @@
 
 import io
 import math
-import os
-import sys
-from contextlib import nullcontext
 
 import numpy as np
 import polars as pl
 
+from tsdisc.cli._reading.content import Content, content_of, for_polars
 from tsdisc.cli._reading.options import ReadOptions
 from tsdisc.cli._reading.table import Table, check_size, usable_names
 from tsdisc.cli._reading.text import read_text
 
-MOST_BYTES = 2 << 30
 OTHER_FORMATS = {
     b"PK\x03\x04": "a spreadsheet or a zip archive; save the table as CSV",
     b"\xd0\xcf\x11\xe0": "a spreadsheet; save the table as CSV",
@@ -25,27 +22,20 @@ OTHER_FORMATS = {
 
 
 def read_table(path: str, options: ReadOptions) -> Table:
-    content = _content(path)
+    content = content_of(path)
+    head = content[:100]
     for start, what in OTHER_FORMATS.items():
-        if content.startswith(start):
+        if head.startswith(start):
             raise ValueError(f"it is {what}")
-    if content.startswith(b"PAR1") and b"\0" in content[:100]:
+    if head.startswith(b"PAR1") and b"\0" in head:
         table = _typed(_read_parquet(content))
-    elif content.startswith(np.lib.format.MAGIC_PREFIX):
+    elif head.startswith(np.lib.format.MAGIC_PREFIX):
         table = _typed(_read_npy(content))
     else:
         table = read_text(content, options)
     if table.frame.is_empty():
         raise ValueError("it has no rows of data")
     return table
-
-
-def _content(path: str) -> bytes:
-    with nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb") as file:
-        size = 0 if path == "-" else os.fstat(file.fileno()).st_size  # a pipe has none
-        if size <= MOST_BYTES and len(content := file.read(size or MOST_BYTES + 1)) <= MOST_BYTES:
-            return content
-    raise ValueError(f"it is above the limit of {MOST_BYTES >> 30} GiB")
 
 
 def _typed(frame: pl.DataFrame) -> Table:
@@ -59,16 +49,16 @@ def _typed(frame: pl.DataFrame) -> Table:
     return table
 
 
-def _read_parquet(content: bytes) -> pl.DataFrame:
+def _read_parquet(content: Content) -> pl.DataFrame:
     try:
-        scan = pl.scan_parquet(io.BytesIO(content))
+        scan = pl.scan_parquet(for_polars(content), glob=False, hive_partitioning=False)
         check_size(scan.select(pl.len()).collect().item(), len(scan.collect_schema()))
         return scan.collect()
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         raise ValueError(f"it is damaged Parquet: {error}") from None
 
 
-def _read_npy(content: bytes) -> pl.DataFrame:
+def _read_npy(content: Content) -> pl.DataFrame:
     try:
         array = np.load(io.BytesIO(content), allow_pickle=False)
     except Exception as error:  # NumPy's header parser lets errors of many kinds through

@@ -11,15 +11,15 @@ import polars as pl
 
 from tsdisc._typing import Ints
 from tsdisc.cli._reading.cells import kind_of, quoted
+from tsdisc.cli._reading.content import Content, count, for_polars
 from tsdisc.cli._reading.layout import Layout
 from tsdisc.cli._reading.table import check_size
 
 HEAD_BYTES = 1 << 20
-BYTES_SCANNED_AT_ONCE = 1 << 18
 
 
 def split_rows(
-    content: bytes, layout: Layout, numbers: set[int], mark: str
+    content: Content, layout: Layout, numbers: set[int], mark: str
 ) -> tuple[pl.DataFrame, range | Ints]:
     """The frame and the line of each row. The columns in `numbers` become floats if they can."""
     head = content[:HEAD_BYTES]
@@ -30,16 +30,16 @@ def split_rows(
         frame = _split_lines(content, layout, types, mark)
         if frame is not None and (mark == "." or _points_are_in_text(content, start, frame)):
             return frame, _line_numbers(frame, layout)
-    content = _tidied(content, layout)
+    content = _tidied(content[:], layout)
     frame = _split_lines(content, layout, [pl.String] * layout.width, ".")
     if frame is not None:
         return frame, _line_numbers(frame, layout)
     return _split_irregular_rows(content.decode(), layout)
 
 
-def _points_are_in_text(content: bytes, start: int, frame: pl.DataFrame) -> bool:
+def _points_are_in_text(content: Content, start: int, frame: pl.DataFrame) -> bool:
     """Among decimal commas 1.234 is a thousand and more, but polars would read it as a fraction."""
-    n_points = _count(content, ".") - content.count(b".", 0, start)
+    n_points = count(content, ".") - count(content[:start], ".")
     counts = (c.str.count_matches(".", literal=True).sum() for c in frame if c.dtype == pl.String)
     return not n_points or n_points == sum(counts)
 
@@ -59,14 +59,15 @@ def _tidied(content: bytes, layout: Layout) -> bytes:
 
 
 def _split_lines(
-    content: bytes, layout: Layout, types: list[Any], mark: str
+    content: Content, layout: Layout, types: list[Any], mark: str
 ) -> pl.DataFrame | None:
     """None unless each line gives one row."""
-    n_lines = _count(content, "\n") + (not content.endswith(b"\n")) - layout.first_row
+    n_lines = count(content, "\n") + (content[-1:] != b"\n") - layout.first_row
     check_size(n_lines, layout.width)
     try:
         frame = pl.read_csv(
-            content,
+            for_polars(content),
+            glob=False,
             has_header=False,
             skip_lines=layout.first_row,
             separator=layout.separator,
@@ -76,13 +77,6 @@ def _split_lines(
     except pl.exceptions.PolarsError:
         return None
     return frame if len(frame) == n_lines else None
-
-
-def _count(content: bytes, character: str) -> int:
-    """Several times quicker than `bytes.count`."""
-    codes, step = np.frombuffer(content, np.uint8), BYTES_SCANNED_AT_ONCE
-    blocks = (codes[start : start + step] for start in range(0, len(codes), step))
-    return int(sum(np.count_nonzero(block == ord(character)) for block in blocks))
 
 
 def _split_irregular_rows(text: str, layout: Layout) -> tuple[pl.DataFrame, Ints]:

@@ -9,6 +9,7 @@ import polars as pl
 
 from tsdisc._optional import require
 from tsdisc.cli._reading.cells import kind_of, quoted
+from tsdisc.cli._reading.content import Content, is_ascii
 from tsdisc.cli._reading.layout import ROWS_JUDGED, Layout, find_layout, split
 from tsdisc.cli._reading.numbers import marks_in
 from tsdisc.cli._reading.options import ReadOptions
@@ -21,9 +22,9 @@ MOST_FOOTERS = 5
 TOTAL = re.compile(r"(grand )?totals?:?|sum|average|mean", re.IGNORECASE)
 
 
-def read_text(content: bytes, options: ReadOptions) -> Table:
-    if options.encoding or not content.isascii():
-        content = _as_utf_8(content, options.encoding)
+def read_text(content: Content, options: ReadOptions) -> Table:
+    if options.encoding or not is_ascii(content):
+        content = _as_utf_8(content[:], options.encoding)
     lines = _head(content, HEAD_LINES + (options.skip or 0))
     try:
         layout = find_layout(lines, options)
@@ -53,7 +54,7 @@ def _as_utf_8(content: bytes, encoding: str | None) -> bytes:
     return (decoded.unicode_markup or "").encode(errors="replace")
 
 
-def _head(content: bytes, n_lines: int) -> list[str]:
+def _head(content: Content, n_lines: int) -> list[str]:
     lines = re.split(rb"\r\n?|\n", content[:HEAD_BYTES], maxsplit=n_lines)
     if len(lines) > n_lines or len(content) > HEAD_BYTES:
         del lines[-1]
