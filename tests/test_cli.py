@@ -134,6 +134,7 @@ def test_stream_of_a_table_and_of_categories(run):
     FRAME.assign(sky=np.array(["light rain", "sun"])[TRUTH]).to_csv("in.csv", index=False)
     run("in.csv --column power --column sky --levels 2 --save-model m.json")
     assert run("stream m.json", stdin="sky,power\nsun,5\nlight rain,0\n").out == "1\n0\n"
+    assert "'sky' holds text" in run("in.csv --column sky --method kmeans", 1).err
     run("in.csv --column sky --levels 2 --save-model m.json")
     assert run("stream m.json", stdin="light rain\n").out == "0\n"
 

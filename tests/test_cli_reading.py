@@ -74,6 +74,7 @@ SAME_AS_CLEAN = {
     "comments": "# logger 7\n# " + CLEAN,
     "separator line": "sep=;\n" + text(";"),
     "units row": CLEAN.replace("\n", "\n,°C\n", 1),
+    "dashes for units": CLEAN.replace("\n", "\n,-\n", 1),
     "group row": "When,Readings\n" + CLEAN,
     "empty rows": CLEAN.replace("\n", "\n\n  \n,\n", 5) + ",\n\n",
     "trailing separators": CLEAN.replace("\n", ",\n"),
@@ -127,12 +128,13 @@ def test_other_headers(read, content):
         "\n".join(map(str, VALUES)),
         "power in kW\n" + "\n".join(map(with_comma, VALUES)),
         "\n".join(map(with_comma, VALUES)),
+        "power, kW\n" + "\n".join(map(with_comma, VALUES)),
         "\n".join(f"{value} V" for value in VALUES),
         pd.Series(VALUES).to_csv(),
         saved(lambda file: np.savetxt(file, VALUES, header="power")),
         saved(lambda file: np.save(file, np.array(VALUES, ">f8"))),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_one_column(read, content):
     assert read(content).x.to_list() == VALUES
@@ -147,6 +149,11 @@ def test_a_missing_first_value_is_a_row(read, marker):
 @pytest.mark.parametrize("name", ["t \uff08s\uff09", "Щит", "\u2212 µ", "温度"])
 def test_utf_8_is_never_taken_for_another_encoding(read, name):
     assert read(f"{name}\n1\n2\n").x.name == name
+
+
+def test_a_row_of_missing_values_is_a_row(read):
+    found = read("a,b\n5,1\nNA,NA\n3,NA\n6,2\n")
+    assert found.data.rows() == [(5, 1), (None, None), (3, None), (6, 2)]
 
 
 def test_encoding_option(read):
@@ -215,6 +222,20 @@ def test_the_end_of_summer_time_is_in_order(read):
     assert len(read("".join(f"2024-10-27 {clock},1.5\n" for clock in clocks)).axis) == 5
 
 
+@pytest.mark.parametrize(
+    ("row", "form"),
+    [
+        ("2020-01-0{} 10:00:00,500;1", "%Y-%m-%d %H:%M:%S,%3f"),
+        ("Day {} of Jan 2020,1", "Day %d of %b %Y"),
+    ],
+)
+def test_dates_that_are_not_known_do_not_mislead_the_separator(read, row, form):
+    content = f"t{row[-2]}v\n" + "\n".join(map(row.format, range(1, 9)))
+    assert read(content).x.to_list() == [1] * 8
+    assert "--date-format" in read(content).notes[-1]
+    assert read(content, date_format=form).axis.dt.day().to_list() == [*range(1, 9)]
+
+
 def test_sort(read):
     found = read("day,v\n2020-01-03,3\n2020-01-01,1\n2020-01-02,2\n", sort=True)
     assert found.x.to_list() == [1, 2, 3]
@@ -235,7 +256,7 @@ def test_whatever_is_skipped_is_said(read):
     notes = read("Title\n" + CLEAN.replace("\n", "\n\n", 3) + "Total,5\n").notes
     assert [note.split()[1:3] for note in notes[:3]] == [
         ["1", "line"],
-        ["2", "lines"],
+        ["2", "empty"],
         ["line", "66"],
     ]
 

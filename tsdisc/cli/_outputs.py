@@ -11,6 +11,7 @@ import polars as pl
 
 from tsdisc._files import replacing
 from tsdisc._optional import require
+from tsdisc.cli._reading.table import evaluate
 from tsdisc.cli._terminal import progress
 
 TABLES = (".csv", ".parquet", ".json")
@@ -100,11 +101,13 @@ def _times_as_text(table: pl.DataFrame) -> pl.DataFrame:
         if column.dtype == pl.Duration:
             table = table.with_columns(column.dt.total_seconds(fractional=True))
         elif column.dtype == pl.Datetime:
-            table = table.with_columns(column.dt.to_string(stamp_format(column)))
+            table = table.with_columns(
+                evaluate(column, pl.first().dt.to_string(_stamp_format(column)))
+            )
     return table
 
 
-def stamp_format(stamps: pl.Series) -> str:
+def _stamp_format(stamps: pl.Series) -> str:
     """As short as will lose nothing."""
     zone = "%:z" * bool(getattr(stamps.dtype, "time_zone", None))
     if not zone and (stamps.dt.time().to_physical() == 0).all():

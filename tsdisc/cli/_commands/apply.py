@@ -25,9 +25,8 @@ def run(options: Namespace) -> None:
             )
         if model.columns_.is_table:
             x = recording.data.rename(dict(zip(found, model.columns_.names or found, strict=True)))
-    for column in recording.data:
-        if not model.columns_.symbols and not column.dtype.is_numeric():
-            raise ValueError(f"the model is for numbers, but {listed([column.name])} holds text")
+    if not model.columns_.symbols:
+        recording.check_numbers("the model")
     if isinstance(model, SeparateDiscretizers) and options.by is None and len(model.models_) > 1:
         raise ValueError("the model has levels for each of several series; pass --by")
     with progress("labelling"):

@@ -12,6 +12,8 @@ from tsdisc.cli._terminal import progress
 
 def run(options: Namespace) -> None:
     recording = read_input(options)
+    if options.method != "auto":
+        recording.check_numbers("any --method but auto")
     with progress("fitting"):
         result = discretize(
             recording.x,

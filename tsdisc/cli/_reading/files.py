@@ -6,6 +6,7 @@ import math
 import numpy as np
 import polars as pl
 
+from tsdisc._results.base import count_of
 from tsdisc.cli._reading.content import Content, content_of, for_polars
 from tsdisc.cli._reading.options import ReadOptions
 from tsdisc.cli._reading.table import Table, check_size, usable_names
@@ -45,7 +46,7 @@ def _typed(frame: pl.DataFrame) -> Table:
     ]
     table = Table(pl.DataFrame(plain), range(1, len(frame) + 1), unit="row", is_typed=True)
     if n_others := frame.width - len(plain):
-        table.notes.append(f"skipped {n_others} columns of lists, records or bytes")
+        table.notes.append(f"skipped {count_of(n_others, 'column')} of lists, records or bytes")
     return table
 
 

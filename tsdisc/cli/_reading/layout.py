@@ -38,7 +38,9 @@ def find_layout(lines: list[str], options: ReadOptions) -> Layout:
         raise ValueError("it is empty" + " below the lines of --skip" * bool(options.skip))
     # Titles and headers are at the top, so the later lines show what a row is like.
     body = [lines[i] for i in filled[len(filled) // 2 :][-ROWS_JUDGED:]]
-    separator = options.separator or _separator(lines[filled[0]], body, options)
+    wordy = [lines[i] for i in filled[: len(filled) // 2 + 1] if not re.search(r"\d", lines[i])]
+    heading = wordy[-1] if wordy and len(wordy) <= len(filled) // 2 else lines[filled[0]]
+    separator = options.separator or _separator(heading, body, options)
     rows = {i: split(lines[i], separator) for i in filled}
     body_rows = [split(line, separator) for line in body]
     width = Counter(map(len, body_rows)).most_common(1)[0][0]
@@ -69,7 +71,7 @@ def split(line: str, separator: str) -> Row:
 
 
 def _separator(top: str, body: list[str], options: ReadOptions) -> str:
-    """The one that splits rows evenly into the most numbers and dates."""
+    """One that splits the heading like the rows, or else rows into the most numbers and dates."""
 
     def merit(separator: str) -> tuple[bool, float]:
         rows = [split(line, separator) for line in body]
@@ -84,6 +86,9 @@ def _separator(top: str, body: list[str], options: ReadOptions) -> str:
     merits = {separator: merit(separator) for separator in SEPARATORS}
     most = max(values for splits, values in merits.values() if splits)
     good = [s for s, (splits, values) in merits.items() if splits and values >= 0.6 * most]
+    if not any(map(is_value, split(top, good[0]))):
+        widths = {s: {len(split(line, s)) for line in [top, *body]} for s in SEPARATORS[:4]}
+        good = [s for s, found in widths.items() if len(found) == 1 and found != {1}] or good
     if good[0] in ", " and all(kind_of(split(line, ONE_COLUMN)[0]) != "text" for line in body):
         return good[0] if _splits_values(good[0], top, body, options) else ONE_COLUMN
     return good[0]
@@ -91,13 +96,17 @@ def _separator(top: str, body: list[str], options: ReadOptions) -> str:
 
 def _splits_values(separator: str, top: str, body: list[str], options: ReadOptions) -> bool:
     """Whether lines such as "3,25" or "12 V", which could each be one value, are two."""
-    if not is_value(top):
-        return separator in top and (separator == "," or len(top.split()) == len(body[0].split()))
-    if separator == " " or options.decimal:
-        return options.decimal != separator
+    if separator == " ":
+        return is_value(top) or len(top.split()) == len(body[0].split())
+    if not is_value(top) and "," not in top:
+        return False
+    if options.decimal:
+        return options.decimal != ","
     rows = [line.split(",") for line in body]
     if any(len(row) != 2 or re.match(r"0\d", row[1]) for row in rows):
         return all(len(row) > 2 for row in rows)
+    if not is_value(top):
+        return True
     if all(
         a.isdecimal() and b.isdecimal() and int(a) < int(b) for (a, _), (b, _) in pairwise(rows)
     ):
@@ -154,7 +163,7 @@ def _find_header(rows: dict[int, Row], kinds: list[Kind]) -> tuple[Row | None, i
 
 def _holds_units(row: Row) -> bool:
     kinds = {*map(kind_of, row)} - {"empty"}
-    if kinds != {"text"} and (kinds or len(row) < 2 or {*row} != {"-"}):
+    if kinds != {"text"} and (kinds or len(row) < 2 or {*row} - {""} != {"-"}):
         return False
     return 2 * sum(not cell or bool(UNITS.fullmatch(cell)) for cell in row) >= len(row)
 

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from tsdisc._results.base import count_of
 from tsdisc._series import as_series
 from tsdisc._typing import Array, Ints
 from tsdisc.cli._reading.cells import NO_TEXT, quoted
@@ -20,6 +21,7 @@ from tsdisc.cli._reading.table import Table, blanked, first_true, is_unnamed, li
 
 AXIS_NAMES = re.compile(r"(t|time|timestamp|date|year)( ?[(\[].*)?", re.IGNORECASE)
 ROW_NUMBER_NAMES = re.compile(r"column_1|index|id|row|no\.?|#|unnamed: 0|__index_level_0__", re.I)
+YEAR = re.compile(r"(19|20)\d\d")
 MOST_STRAY_STEPS = 0.02  # the share of backward steps in what is still meant as an axis
 FEWEST_MOVES = 0.1  # a column that stands still more than this is a signal, not an axis
 MOST_CATEGORIES = 1000
@@ -42,6 +44,10 @@ class Recording:
     @property
     def x(self) -> pl.Series | pl.DataFrame:
         return self.data.to_series() if self.data.width == 1 else self.data
+
+    def check_numbers(self, user: str) -> None:
+        for name in (column.name for column in self.data if column.dtype == pl.String):
+            raise ValueError(f"{user} is for numbers, but the column {quoted(name)} holds text")
 
     @property
     def keywords(self) -> dict[str, Any]:
@@ -79,7 +85,7 @@ class Roles:
         elif axis is not None:
             self._check_order(axis)
 
-        parts = [f"{len(data):,} rows", f"axis {about_axis}", f"data {listed(data.columns)}"]
+        parts = [count_of(len(data), "row"), f"axis {about_axis}", f"data {listed(data.columns)}"]
         if groups is not None:
             parts.append(f"a series for each {quoted(groups.name)}")
         unused = [
@@ -90,6 +96,8 @@ class Roles:
         notes = [*self.table.notes, "; ".join(parts)]
         if axis is not None and groups is None and unused and 2 * _n_moves(axis) < len(axis) - 1:
             notes.append("most time stamps repeat: if the file holds several series, pass --by")
+        if axis is None and not self.options.no_time and (dates := self._unread_dates()):
+            notes.append(f"if {quoted(dates[0])} holds dates, pass their --date-format")
         return Recording(data, axis, groups, notes)
 
     def _take(self, wanted: str, option: str) -> str:
@@ -151,7 +159,8 @@ class Roles:
         if self.options.time is not None:
             name = self._take(self.options.time, "--time")
         elif not self.options.no_time:
-            name = next(iter(self._free("date")), None) or self._numeric_axis()
+            dates = self._free("date") or self._unread_dates() * bool(self.options.date_format)
+            name = next(iter(dates), None) or self._numeric_axis()
             self.free.pop(name or "", None)
         if name is None:
             return None, "the row number"
@@ -162,6 +171,11 @@ class Roles:
             about += f" with {quoted(other)}"
         stamps, remark = read_dates(self.table, name, self.options)
         return stamps.alias(name), about + f" ({remark})" * bool(remark)
+
+    def _unread_dates(self) -> list[str]:
+        """Columns of text with a year in every cell, as if spelled in a way that is not known."""
+        texts = {name: self.table.samples.get(name) for name in self._free("text")}
+        return [name for name, cells in texts.items() if cells and all(map(YEAR.search, cells))]
 
     def _axis_of_numbers(self, name: str) -> tuple[pl.Series, str]:
         numbers, about = self.numbers(name), quoted(name)
@@ -200,7 +214,7 @@ class Roles:
         if not self.chosen and len(numeric) + len(self._free("text")) < 2:
             return None
         first = [name for name in self.free if self.free[name] != "empty"][:1]
-        only = numeric if len(numeric) == 1 else []
+        only = numeric if len(numeric) == 1 and not self._unread_dates() else []
         for name in [*filter(AXIS_NAMES.fullmatch, numeric), *first, *only]:
             if name in numeric and self._runs_one_way(name):
                 return name
@@ -217,12 +231,13 @@ class Roles:
         is_moving = n_moves > FEWEST_MOVES * len(steps)
         return is_moving and min(n_rises, n_falls) <= MOST_STRAY_STEPS * n_moves
 
-    def _steps(self, axis: pl.Series) -> pl.Series:
-        """From the previous row of the same series."""
+    def _steps(self, numbers: pl.Series) -> pl.Series:
+        """From the previous value in the same series."""
+        steps = pl.col("axis").fill_nan(None).forward_fill().diff()
         if self.groups is None:
-            return axis.to_physical().diff().fill_nan(None).fill_null(0)
-        frame = pl.DataFrame({"axis": axis.to_physical(), "group": self.groups})
-        return frame.select(pl.col("axis").diff().over("group").fill_nan(None)).to_series()
+            return numbers.to_frame("axis").select(steps).to_series()
+        frame = pl.DataFrame({"axis": numbers, "group": self.groups})
+        return frame.select(steps.over("group")).to_series()
 
     def _spell_as_dates(self, name: str) -> bool:
         """Turns numbers such as 20240131 to text, if they are meant as dates."""

@@ -64,6 +64,7 @@ def _split_lines(
     """None unless each line gives one row."""
     n_lines = count(content, "\n") + (content[-1:] != b"\n") - layout.first_row
     check_size(n_lines, layout.width)
+    schema = {f"column_{k}": dtype for k, dtype in enumerate(types, 1)}
     try:
         frame = pl.read_csv(
             for_polars(content),
@@ -71,7 +72,10 @@ def _split_lines(
             has_header=False,
             skip_lines=layout.first_row,
             separator=layout.separator,
-            schema={f"column_{k}": dtype for k, dtype in enumerate(types, 1)},
+            schema=schema,
+            # R's missing value. Not in the first column, or a row of them would seem empty.
+            null_values={name: "NA" for name in [*schema][1:] if schema[name] == pl.Float64}
+            or None,
             decimal_comma=mark == ",",
         )
     except pl.exceptions.PolarsError:

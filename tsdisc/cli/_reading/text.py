@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from tsdisc._optional import require
+from tsdisc._results.base import count_of
 from tsdisc.cli._reading.cells import kind_of, quoted
 from tsdisc.cli._reading.content import Content, is_ascii
 from tsdisc.cli._reading.layout import ROWS_JUDGED, Layout, find_layout, split
@@ -41,7 +42,7 @@ def read_text(content: Content, options: ReadOptions) -> Table:
     frame.columns = names
     table = Table(frame, line_numbers, has_header=layout.header is not None, marks=marks)
     if layout.n_titles:
-        table.notes.append(f"skipped {_lines(layout.n_titles)} above the table")
+        table.notes.append(f"skipped {count_of(layout.n_titles, 'line')} above the table")
     _drop_empty_rows(table)
     _drop_footers(table)
     return table
@@ -69,7 +70,7 @@ def _plain_numbers(rows: list[list[str]], layout: Layout, mark: str) -> set[int]
     """The columns that polars can parse as it splits. Eight digits may be a date."""
     if mark == "," == layout.separator or layout.separator == " ":
         return set()
-    plain = re.compile(rf"(?!\d{{8}}$)[-+]?\d+([{mark}]\d*)?([eE][-+]?\d+)?")
+    plain = re.compile(rf"NA|NaN|nan|(?!\d{{8}}$)[-+]?\d+([{mark}]\d*)?([eE][-+]?\d+)?")
     columns = ([row[k] for row in rows if k < len(row) and row[k]] for k in range(layout.width))
     return {k for k, cells in enumerate(columns) if cells and all(map(plain.fullmatch, cells))}
 
@@ -88,7 +89,7 @@ def _drop_empty_rows(table: Table) -> None:
         rows = is_empty.arg_true() if rows is None else rows.filter(is_empty)
     kept = np.delete(np.arange(len(table.frame)), np.asarray(rows))
     if n_between := len(kept) and int(kept[-1] - kept[0]) + 1 - len(kept):
-        table.notes.append(f"skipped {_lines(n_between)} with no cells filled")
+        table.notes.append(f"skipped {count_of(n_between, 'empty row')}")
     lines = table.lines
     table.lines = kept + lines.start if isinstance(lines, range) else lines[kept]
     table.frame = table.frame[kept]
@@ -114,7 +115,3 @@ def _drop_footers(table: Table) -> None:
         shown = quoted(last[words[0]] if is_total else first)
         table.notes.append(f"skipped {table.place(-1)} ({shown}) below the table")
         table.frame, table.lines = table.frame[:-1], table.lines[:-1]
-
-
-def _lines(count: int) -> str:
-    return f"{count:,} line{'s' * (count != 1)}"
