@@ -9,6 +9,7 @@ import numpy as np
 
 from tsdisc._checks import check_count
 from tsdisc._estimator import Estimator
+from tsdisc._results.segmentation import segment_labels
 from tsdisc._series import Series, as_series
 from tsdisc._typing import Floats, Ints
 
@@ -101,14 +102,6 @@ class Segmenter(Estimator):
     def _cut(self, recording: Recording) -> tuple[Ints, Floats]:
         """The edges of the segments, with those of the recording, and the inner ones' strengths."""
         raise NotImplementedError
-
-
-def segment_labels(series: Series, starts: Ints) -> Any:
-    lengths = np.diff(np.concatenate([[0], starts[1:], [len(series)]]))
-    labels = np.repeat(np.arange(len(starts)), lengths)
-    for start, stop in series.gaps:
-        labels[start:stop] = -1
-    return series.to_user(labels)
 
 
 def _for_user(series: Series, starts: Ints, strengths: Floats) -> tuple[Any, Any]:

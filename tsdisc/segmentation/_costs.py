@@ -12,6 +12,7 @@ from tsdisc.segmentation._base import Recording
 
 PADDING = 32  # the sweep reads whole blocks, past the end
 SAMPLES_FOR_A_CENTRE = 1000
+SMALLEST_VARIANCE = 1e-200  # of values scaled to 1
 FINEST_RESOLUTION = 1e-9  # as a share of a variable's typical distance from its centre
 
 
@@ -66,6 +67,22 @@ class Costs:
     def edges(self) -> Ints:
         return self.recording.edges
 
+    @property
+    def cost_unit(self) -> float:
+        """Its square turns these costs into the user's units."""
+        return 1.0 if self.name == "gaussian" else float(self.units.max())
+
+    @cached_property
+    def counts(self) -> Ints:
+        """Of the samples at which each variable was seen."""
+        n_missing = 0 if self.is_complete else np.isnan(self.padded).sum(axis=1)
+        return np.full(len(self.padded), self.values.shape[1]) - n_missing
+
+    @cached_property
+    def total_squares(self) -> Floats:
+        """Of each variable about its mean in each unbroken stretch."""
+        return self.named("mean").of_ranges(self.edges[:-1], self.edges[1:]).sum(axis=1)
+
     @cached_property
     def is_complete(self) -> bool:
         return not (self.recording.series.has_missing and np.isnan(self.padded).any())
@@ -75,15 +92,26 @@ class Costs:
         """The smallest difference between two values of each variable."""
         return np.array([_resolution(row) for row in self.values])
 
+    @property
+    def rounding_variances(self) -> Floats:
+        return np.maximum(self.resolutions**2 / 12, SMALLEST_VARIANCE)
+
+    @cached_property
+    def variance_floors(self) -> Floats:
+        """Of the Gaussian cost, so that a chance run of equal values is no segment."""
+        widths = np.maximum(self.resolutions, [_tie_width(row) for row in self.values])
+        return np.maximum((widths / 2) ** 2, SMALLEST_VARIANCE)
+
     @cached_property
     def arguments(self) -> tuple[Any, ...]:
         """What every kernel takes first: the kind, the values, the times, the variance floors."""
-        times = floors = np.zeros(len(self.padded))
+        times: Floats = np.zeros(len(self.padded))
+        floors = times
         if self.name == "linear":
             times = np.zeros(self.padded.shape[1])
             times[:-PADDING] = self.recording.times[:: -1 if self.is_reversed else 1]
         if self.name == "gaussian":
-            floors = np.maximum((self.resolutions / 2) ** 2, np.finfo(float).tiny)
+            floors = self.variance_floors
         return self.kind.code, self.padded, times, floors
 
     def with_values(self, values: Floats, **changes: Any) -> Self:
@@ -91,10 +119,18 @@ class Costs:
         padded[:, :-PADDING] = values
         return replace(self, padded=padded, **changes)
 
-    def in_units(self, units: Floats) -> Self:
-        if np.array_equal(units, self.units):
+    def named(self, name: str) -> Self:
+        return replace(self, name=name)
+
+    def rescaled(self, divisors: Floats) -> Self:
+        return replace(self, padded=self.padded / divisors[:, None], units=self.units * divisors)
+
+    def in_common_units(self) -> Self:
+        """So that the variables weigh as they do in the user's units."""
+        if self.name == "gaussian" or len(self.units) == 1:
             return self
-        return replace(self, padded=self.padded * (self.units / units)[:, None], units=units)
+        common = np.full_like(self.units, self.cost_unit)
+        return replace(self, padded=self.padded * (self.units / common)[:, None], units=common)
 
     def reversed(self) -> Self:
         return self.with_values(self.values[:, ::-1], is_reversed=True)
@@ -109,15 +145,10 @@ class Costs:
         return float(self.of_ranges(edges[:-1], edges[1:]).sum())
 
     def residuals(self, edges: Ints) -> Floats:
-        """What each segment's mean or line leaves over."""
+        """What each segment's mean or line leaves over; 0 where a value is missing."""
         residuals = np.empty(self.values.shape)
         self.of_ranges(edges[:-1], edges[1:], residuals)
-        return residuals
-
-    def savings(self, edges: Ints) -> Floats:
-        """How much the cost of each variable (row) would rise without each inner edge (column)."""
-        apart = self.of_ranges(edges[:-1], edges[1:])
-        return np.maximum(self.of_ranges(edges[:-2], edges[2:]) - apart[:, :-1] - apart[:, 1:], 0)
+        return residuals if self.is_complete else np.nan_to_num(residuals, copy=False)
 
 
 def centre(values: Floats) -> float:
@@ -137,3 +168,16 @@ def _resolution(values: Floats) -> float:
         return 1.0
     finest = FINEST_RESOLUTION * centre(np.abs(ordered[1:][rises]))
     return float(max(gaps.min(where=gaps > finest, initial=2.0), finest))
+
+
+def _tie_width(values: Floats) -> float:
+    """The rounding step that would make values repeat as often as they do, as zero rainfall does.
+
+    Runs of equal values are counted, not samples, and one run is let off: a stuck sensor.
+    """
+    steps = np.abs(np.diff(values))
+    moves = steps > 0
+    n_repeats = np.count_nonzero(moves[:-1] & (steps[1:] == 0)) - 1
+    if n_repeats <= 0:
+        return 0.0
+    return min(1.0, 3 * n_repeats / np.count_nonzero(moves)) * centre(steps[moves])
