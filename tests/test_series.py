@@ -5,7 +5,7 @@ import pandas as pd
 import polars as pl
 import pytest
 
-from tsdisc._series import as_collection, as_series, interval_table, intervals_to_pandas, run_starts
+from tsdisc._series import as_collection, as_series, interval_table, run_starts
 
 MINUTE = np.timedelta64(1, "m")
 
@@ -103,15 +103,6 @@ def test_newest_first_gives_the_same_times_at_mirrored_positions():
     fields = ["mean", "start_time", "stop_time", "duration"]
     assert forward[fields].tolist() == backward[fields].tolist()
     assert backward[["start", "stop"]].tolist() == [(3, 5), (0, 3)]
-
-
-def test_the_end_of_summer_time_adds_its_hour_with_or_without_a_zone():
-    zoned = pd.date_range("2023-10-29", periods=36, freq="10min", tz="Europe/Oslo")
-    for index in (zoned, zoned.tz_localize(None)):
-        x = pd.Series(1.0, index)
-        frame = intervals_to_pandas(table_of(x, np.zeros(36, int)), as_series(x))
-        assert frame["duration"].tolist() == [pd.Timedelta("6h")]
-        assert frame["start_time"][0] == index[0]
 
 
 @pytest.mark.parametrize("library", [pd, pl])

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
         cluster,
         datasets,
         distance,
+        distributed,
         features,
         hmm,
         metrics,
@@ -21,14 +22,17 @@ if TYPE_CHECKING:
         symbolic,
     )
     from tsdisc._discretize import Discretization, Discretizer, SeparateDiscretizers, discretize
+    from tsdisc._results.segmentation import Segmentation
+    from tsdisc._segment import segment
     from tsdisc._storage import load, save
     from tsdisc._warnings import ConvergenceWarning, MisfitWarning
 
 __version__ = "0.1.0"
 __all__ = [
-    "ConvergenceWarning", "Discretization", "Discretizer", "MisfitWarning", "SeparateDiscretizers",
-    "binning", "classify", "cluster", "datasets", "discretize", "distance", "features", "hmm",
-    "load", "metrics", "plot", "preprocess", "save", "segmentation", "show_config", "symbolic",
+    "ConvergenceWarning", "Discretization", "Discretizer", "MisfitWarning", "Segmentation",
+    "SeparateDiscretizers", "binning", "classify", "cluster", "datasets", "discretize", "distance",
+    "distributed", "features", "hmm", "load", "metrics", "plot", "preprocess", "save", "segment",
+    "segmentation", "show_config", "symbolic",
 ]  # fmt: skip
 
 # Every name is loaded on first use, which keeps `import tsdisc` as quick as `import numpy`.

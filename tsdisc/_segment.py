@@ -7,6 +7,7 @@ from tsdisc._checks import check_choice
 from tsdisc._estimator import clone
 from tsdisc._results.segmentation import Segmentation
 from tsdisc._series import as_series
+from tsdisc._series.reading import time_and_keys
 
 METHODS: dict[str, type[segmentation.Segmenter]] = {
     "optimal": segmentation.OptimalPartition,
@@ -29,6 +30,7 @@ def segment(
     min_duration: Any = None,
     time: Any = None,
     max_gap: Any = None,
+    by: Any = None,
 ) -> Segmentation:
     """Find the stretches in which a series behaves alike.
 
@@ -44,6 +46,7 @@ def segment(
         time: The time axis, or the name of its column. A pandas index of dates is used unasked.
         max_gap: A longer wait between two samples is a hole, which no segment spans. By default
             50 typical steps.
+        by: Splits a long table into series: a column's name, several, or a key for each row.
     """
     given = {"n_segments": n_segments, "penalty": penalty, "min_duration": min_duration}
     options = {name: value for name, value in given.items() if value is not None}
@@ -57,6 +60,6 @@ def segment(
         if not hasattr(model, name):
             raise ValueError(f"{name} is for the methods 'optimal' and 'tree', not {method!r}")
         setattr(model, name, value)
-    series = as_series(x, time=time, max_gap=max_gap)
+    series = as_series(x, max_gap=max_gap, **time_and_keys(x, time, by))
     series.check_observed()
     return Segmentation(series, model.fit(series))

@@ -9,6 +9,7 @@ from tsdisc._typing import Floats
 
 UNITS = (("d", 86400), ("h", 3600), ("min", 60), ("s", 1))
 LEAST_DIGITS = 4
+ROUNDING = 1e-13  # a smaller share of the largest number is shown as 0
 
 
 def one_line(value: Any) -> str:
@@ -21,7 +22,7 @@ def number_texts(numbers: Floats) -> list[str]:
     finite = numbers[np.isfinite(numbers)]
     size = float(np.abs(finite).max(initial=0))
     spread = float(np.ptp(finite)) if finite.size else 0
-    digits = LEAST_DIGITS
+    numbers, digits = np.where(np.abs(numbers) < ROUNDING * size, 0.0, numbers), LEAST_DIGITS
     if size:
         digits += int(math.log10(size / spread)) if 0 < spread < size else 0
         digits = max(digits, int(math.log10(size)) + 1) if size < 1e9 else digits

@@ -9,11 +9,12 @@ from tsdisc._checks import check_count
 from tsdisc._discretize.by_bins import BinStream, bounds_of, check_one_variable, label_by_bins
 from tsdisc._discretize.methods import estimator_for
 from tsdisc._discretize.misfits import warn_of_misfits, without_context
-from tsdisc._estimator import Estimator
 from tsdisc._results.discretization import Discretization, Labelling
 from tsdisc._series import Series
 from tsdisc._series.reading import is_name, time_and_keys
 from tsdisc._series.values import is_several
+from tsdisc._transformer import Transformer
+from tsdisc._typing import Array
 from tsdisc.binning import Binning
 from tsdisc.hmm import GaussianMixture, Stream
 from tsdisc.hmm._columns import Columns
@@ -23,7 +24,7 @@ PATIENCE = 3  # misfits in a row that a stream labels from their context
 
 
 @dataclass(repr=False, eq=False)
-class Discretizer(Estimator):
+class Discretizer(Transformer):
     """`discretize` as an estimator, with the same options. It is the `model` of the result.
 
     Attributes:
@@ -56,14 +57,20 @@ class Discretizer(Estimator):
     def apply(self, x: Any, *, time: Any = None, by: Any = None) -> Discretization:
         """Label new data with the same levels. Warns if much of it fits none of them."""
         series = self._read(x, time, by)
-        result = Discretization(self, series, self._label(series))
-        warn_of_misfits(result)
-        return result
+        return Discretization(self, series, self._label_new(series))
 
     def predict(self, X: Any) -> Any:
         """The labels of `apply`, as arrays."""
-        result = self.apply(X)
-        return result._series.to_user(result._labelling.labels)
+        series = self._read(X, None, None)
+        return series.to_user(self._label_new(series).labels)
+
+    def transform(self, X: Any) -> Any:
+        """The labels as a table of one column, for the later steps of a pipeline."""
+        series = self._read(X, None, None)
+        output = series.to_user(self._label_new(series).labels[:, None])
+        if isinstance(output, list):
+            return list(map(self._in_container, output, series.indexes))
+        return self._in_container(output, series.indexes[0])
 
     def fit_predict(self, X: Any, y: Any = None) -> Any:
         columns, series = self._learn(X, None, None)
@@ -77,6 +84,10 @@ class Discretizer(Estimator):
         if isinstance(self.estimator_, Binning):
             return BinStream(np.ravel(self.estimator_.cuts_), self.bounds_)
         return self.estimator_.stream(lag=lag, patience=patience)
+
+    def get_feature_names_out(self, input_features: Any = None) -> Array:
+        self._check_fitted()
+        return np.array(["label"], object)
 
     def _new_estimator(self) -> Any:
         n_levels = None if self.n_levels is None else check_count("n_levels", self.n_levels)
@@ -159,6 +170,10 @@ class Discretizer(Estimator):
             by = self.by_[0] if len(self.by_) == 1 else self.by_
         options = time_and_keys(x, time, by)
         return self.columns_.read(x, self._check_width, max_gap=self.max_gap, **options)
+
+    def _label_new(self, series: Series) -> Labelling:
+        warn_of_misfits(series, labelling := self._label(series), stacklevel=4)
+        return labelling
 
     def _label(self, series: Series) -> Labelling:
         smoothed = self._smoothed(series)

@@ -1,10 +1,10 @@
 """Where new data no longer fit the levels."""
 
 import warnings
-from typing import Any
 
 import numpy as np
 
+from tsdisc._results.discretization import Labelling
 from tsdisc._series import Series
 from tsdisc._series.blocks import blocks
 from tsdisc._series.holes import TYPICAL_STEPS_IN_A_HOLE
@@ -13,11 +13,12 @@ from tsdisc._warnings import MisfitWarning
 from tsdisc.hmm._fitted import MOST_MISFITS
 
 
-def warn_of_misfits(result: Any) -> None:
-    n_outliers, n_seen = result.n_outliers, result.n_samples - result.n_missing
-    if n_outliers > MOST_MISFITS * n_seen or result.n_misfit_stretches:
+def warn_of_misfits(series: Series, labelling: Labelling, stacklevel: int) -> None:
+    n_outliers = np.count_nonzero(labelling.outliers)
+    n_seen = len(series) - np.count_nonzero(series.missing)
+    if n_outliers > MOST_MISFITS * n_seen or len(labelling.misfit_stretches):
         message = f"{n_outliers} of {n_seen} samples are far from every level of the model"
-        warnings.warn(message, MisfitWarning, stacklevel=3)
+        warnings.warn(message, MisfitWarning, stacklevel=stacklevel)
 
 
 def without_context(series: Series, outliers: Bools) -> Ints:

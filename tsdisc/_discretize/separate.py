@@ -45,7 +45,7 @@ class SeparateDiscretizers(Estimator):
             if key not in self.models_:
                 raise ValueError(f"the model has no levels for the group {key!r}")
         result = self._discretize(series)
-        warn_of_misfits(result)
+        warn_of_misfits(series, result._labelling, stacklevel=3)
         return result
 
     def _fit(self, columns: Columns, series: Series) -> Self:
@@ -62,6 +62,7 @@ class SeparateDiscretizers(Estimator):
 
         models = map_tasks(fit_one, range(len(keys)), self.discretizer.n_jobs)
         self.models_, self.columns_ = dict(zip(keys, models, strict=True)), columns
+        self.n_features_in_ = columns.width
         return self
 
     def _discretize(self, series: Series) -> SeparateDiscretizations:

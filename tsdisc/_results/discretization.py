@@ -1,5 +1,6 @@
 """The result of `discretize`."""
 
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -12,6 +13,7 @@ from tsdisc._results.summary import Summary
 from tsdisc._series import Series
 from tsdisc._series.frames import on_user_index
 from tsdisc._series.intervals import intervals_of_labels
+from tsdisc._series.pieces import pieces
 from tsdisc._series.symbols import as_array
 from tsdisc._typing import Array, Bools, Floats, Ints
 
@@ -111,6 +113,13 @@ class Discretization(Result):
         levels = self._by_label([model.levels_ for model in self._models], np.nan)
         return on_user_index(self._series, levels, (self._series.names or ["level"])[0])
 
+    def pieces(self) -> list[Any]:
+        """The samples of each interval, as series to compare, cluster or classify.
+
+        Categories come as their positions among the sorted symbols.
+        """
+        return pieces(self._with_codes(), self.intervals)
+
     def apply(self, x: Any, *, time: Any = None, by: Any = None) -> "Discretization":
         """The same levels on new data."""
         return self.model.apply(x, time=time, by=by)
@@ -144,9 +153,9 @@ class Discretization(Result):
                 alone, "evidence", "transitions" or "dwell_times".
             ax: Axes to draw in: one for each variable of each series that is drawn.
         """
-        from tsdisc._results.pictures import PICTURES
+        from tsdisc._results.pictures import OF_LEVELS
 
-        return PICTURES[check_choice("kind", kind, PICTURES)](self, ax)
+        return OF_LEVELS[check_choice("kind", kind, OF_LEVELS)](self, ax)
 
     @property
     def _models(self) -> list[Any]:
@@ -155,6 +164,13 @@ class Discretization(Result):
 
     def _of_models(self, attribute: Any) -> Any:
         return attribute(self.model)
+
+    def _with_codes(self) -> Series:
+        """The variables in the user's order, with categories as numbers."""
+        series, columns = self._coded, self.model.columns_
+        if columns.n_numbers == columns.width:
+            return series
+        return replace(series, values=series.values[:, np.argsort(columns.order)])
 
     @property
     def _name_table(self) -> Array | None:

@@ -1,7 +1,6 @@
 """From a result to the plain arrays that `tsdisc.plot` draws."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,7 +8,6 @@ import numpy as np
 from tsdisc import plot
 from tsdisc._series import Series
 from tsdisc._series.blocks import blocks
-from tsdisc._typing import Ints
 from tsdisc.plot._in_time import MOST_PANELS, Trace, draw_strips, draw_traces
 
 
@@ -25,9 +23,7 @@ def _parts(series: Series, panels_each: int) -> list[tuple[Series, slice, Any]]:
 
 def _traces(result: Any, panels_each: int) -> list[Trace]:
     columns, (labels, _, outliers, _) = result.model.columns_, result._labelling
-    series, traces = result._coded, []
-    if columns.n_numbers < columns.width:
-        series = replace(series, values=series.values[:, np.argsort(columns.order)])
+    series, traces = result._with_codes(), []
     for i, (part, rows, title) in enumerate(_parts(series, panels_each)):
         model = result._models[i % len(result._models)]
         levels, symbols = model.levels_.reshape(len(model.levels_), -1), dict(columns.symbols)
@@ -79,13 +75,23 @@ def _only_model(result: Any) -> Any:
     return result._models[0]
 
 
-def draw_segments(series: Series, labels: Ints, ax: Any) -> Any:
+def _segments(result: Any, ax: Any) -> Any:
+    series, labels = result._series, result._per_sample()["label"]
     parts = _parts(series, series.n_variables)
     traces = [Trace(part, labels[rows], title=title) for part, rows, title in parts]
     return draw_traces(traces, len(series.keys), ax)
 
 
-PICTURES: dict[str, Callable[[Any, Any], Any]] = {
+def _tree(result: Any, ax: Any) -> Any:
+    model = result.model
+    if not hasattr(model, "tree_"):
+        raise ValueError("only method='optmerg' has a partition tree")
+    nodes = model.bin_edges_[model.tree_]
+    return plot.partition_tree(nodes, model.node_scores_, breaks=model.starts_, ax=ax)
+
+
+OF_SEGMENTS = {"segments": _segments, "tree": _tree}
+OF_LEVELS: dict[str, Callable[[Any, Any], Any]] = {
     "levels": _levels,
     "strip": _strip,
     "evidence": _evidence,

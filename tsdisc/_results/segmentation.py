@@ -5,8 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tsdisc._series import Series, interval_table, intervals_to_pandas
-from tsdisc._series.pieces import pieces
+from tsdisc._checks import check_choice
+from tsdisc._results.base import Result, count_of
+from tsdisc._results.summary import Summary
+from tsdisc._series import Series, interval_table
+from tsdisc._series.frames import on_user_index
 from tsdisc._typing import Array, Floats, Ints
 
 if TYPE_CHECKING:
@@ -15,23 +18,22 @@ if TYPE_CHECKING:
 ROUNDING = 1e-12  # a deviation below this share of the largest difference of means is none
 
 
-class Segmentation:
+class Segmentation(Result):
     """The stretches in which a series behaves alike.
 
     Attributes:
-        breaks: The first position of every segment but the first; a list of such arrays for a list
-            of series.
+        breaks: The first position of every segment but the first; a list of such arrays for several
+            series, in the order of `keys`.
         strengths: How clear each break is, as the model's `strengths_` defines it.
         intervals: A structured array with a row for each segment, oldest first. `start` and `stop`
             are half-open positions. `strength` is that of the break before it, NaN for the first
             of a series. `unusualness` is its distance from the typical segment, in mean and in
             deviation together, counted in typical deviations.
         model: The fitted segmenter.
-        series: The data, with their time axis.
     """
 
     def __init__(self, series: Series, model: "Segmenter") -> None:
-        self.series, self.model = series, model
+        self._series, self.model = series, model
         self.breaks, self.strengths = model.breaks_, model.strengths_
         numbers = np.arange(model.n_segments_)
         self.intervals = interval_table(
@@ -50,18 +52,31 @@ class Segmentation:
     @cached_property
     def labels(self) -> Any:
         """The number of each sample's segment, from 0 for the oldest; -1 in a long gap."""
-        return segment_labels(self.series, self.model.starts_)
+        return on_user_index(self._series, self._per_sample()["label"], self._label_name)
 
-    def to_pandas(self) -> Any:
-        """`intervals` as a DataFrame."""
-        return intervals_to_pandas(self.intervals, self.series)
+    def summary(self) -> Summary:
+        """The main columns of the interval table."""
+        left_out = {"cut_off", "stop_time", "unusualness", *["deviation"] * self._series.is_table}
+        fields = [name for name in self.intervals.dtype.names or () if name not in left_out]
+        headline = f"{count_of(self.n_segments, 'segment')} from {self._subject()}"
+        return Summary(headline, self.intervals[fields], self._gap_notes(), self._series)
 
-    def pieces(self) -> list[Floats]:
-        """The samples of each interval, as a list of series to compare, cluster or classify."""
-        return pieces(self.series, self.intervals)
+    def plot(self, kind: str = "segments", *, ax: Any = None) -> Any:
+        """Draw the result, and return the matplotlib Axes, or an array of them for several.
+
+        Args:
+            kind: "segments", or "tree" for the partition tree of `method="optmerg"`.
+            ax: Axes to draw in: one for each variable of each series that is drawn.
+        """
+        from tsdisc._results.pictures import OF_SEGMENTS
+
+        return OF_SEGMENTS[check_choice("kind", kind, OF_SEGMENTS)](self, ax)
+
+    def _per_sample(self) -> dict[str, Array]:
+        return {"label": _oldest_first(self._series, self.model.starts_)}
 
     def _opening_strengths(self) -> Floats:
-        series = self.series
+        series = self._series
         counts = np.diff(np.searchsorted(self.model.starts_, series.offsets))
         parts: list[Any] = []
         for i, own in enumerate(self.strengths if series.is_list else [self.strengths]):
@@ -74,11 +89,15 @@ class Segmentation:
 
 
 def segment_labels(series: Series, starts: Ints) -> Any:
+    return series.to_user(_oldest_first(series, starts))
+
+
+def _oldest_first(series: Series, starts: Ints) -> Ints:
     lengths = np.diff(np.concatenate([[0], starts[1:], [len(series)]]))
     labels = np.repeat(np.arange(len(starts)), lengths)
     for start, stop in series.gaps:
         labels[start:stop] = -1
-    return series.to_user(labels)
+    return labels
 
 
 def _unusualness(intervals: Array) -> Floats:

@@ -1,6 +1,5 @@
 """The series layer: whatever users pass becomes a `Series`, and runs of labels become a table."""
 
-from tsdisc._series.frames import intervals_to_pandas
 from tsdisc._series.intervals import interval_table, run_starts
 from tsdisc._series.reading import as_series
 from tsdisc._series.series import Series
@@ -13,6 +12,5 @@ __all__ = [
     "as_series",
     "check_finite",
     "interval_table",
-    "intervals_to_pandas",
     "run_starts",
 ]

@@ -85,7 +85,3 @@ def as_polars(columns: dict[Any, Array], series: Series) -> Any:
             own = own.dt.convert_time_zone(named or "UTC")
         converted.append(own)
     return polars.DataFrame(converted)
-
-
-def intervals_to_pandas(table: Array, series: Series) -> Any:
-    return as_pandas(flat_columns(table, series), series)

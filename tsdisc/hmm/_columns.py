@@ -9,7 +9,7 @@ import numpy as np
 
 from tsdisc._series import Series, as_series
 from tsdisc._series.symbols import as_array, encode, find_symbols, holds_symbols, split_columns
-from tsdisc._series.values import as_floats, is_frame
+from tsdisc._series.values import as_floats, check_shape, is_frame
 from tsdisc._typing import Array, Floats
 
 LARGEST_COUNT = 2**53
@@ -62,15 +62,15 @@ class Columns:
         coded: list[tuple[int, list[Any]]] = []
 
         def learn_symbols(parts: list[Any]) -> list[Any]:
+            if getattr(parts[0], "shape", ())[1:] == (0,):
+                check_shape(parts[0], options.get("name", "x"))
             first = split_columns(parts[0])
             names = list(parts[0].columns) if is_frame(parts[0]) else None
             chosen = _chosen("categorical", categorical, names, len(first), first)
             if not chosen:
                 return parts
             table = _joined_columns(parts, len(first))
-            coded.extend(
-                (i, find_symbols(table[i]) if symbols is None else symbols) for i in chosen
-            )
+            coded.extend((i, _symbols_of(table[i]) if symbols is None else symbols) for i in chosen)
             return _coded(parts, table, coded)
 
         series = as_series(X, encode=None if categorical is None else learn_symbols, **options)
@@ -159,6 +159,17 @@ def _chosen(
         else:
             raise ValueError(f"{option} names the column {entry!r}, which the data do not have")
     return sorted(chosen)
+
+
+def _symbols_of(column: Any) -> list[Any]:
+    if np.iscomplexobj(column):
+        raise ValueError("Complex data not supported")
+    try:
+        return find_symbols(column)
+    except TypeError as error:
+        raise TypeError(
+            f"each entry of the argument must be a string or a number: {error}"
+        ) from None
 
 
 def _joined_columns(parts: list[Any], width: int) -> list[Any]:
