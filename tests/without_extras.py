@@ -11,7 +11,9 @@ OPTIONAL = "bs4|matplotlib|pandas|polars|pyarrow|sklearn|statsmodels|tqdm"
 
 
 def skipped_if_lacking(report):
-    if report.failed and (found := re.search(f"No module named '({OPTIONAL})", report.longreprtext)):
+    if report.failed and (
+        found := re.search(f"No module named '({OPTIONAL})", report.longreprtext)
+    ):
         report.outcome, report.longrepr = "skipped", (report.nodeid, 0, f"needs {found[1]}")
     return report
 

@@ -23,8 +23,7 @@ cdef class Recursion:
     cdef const double[::1] startprob
     cdef const double[:, ::1] transmat
     cdef Chain chain
-    cdef Py_ssize_t n_states
-    cdef readonly Py_ssize_t block_length, n_blocks
+    cdef readonly Py_ssize_t n_states, block_length, n_blocks
     cdef double* memory
     cdef double* forward_given  # (block, state): the vector that each block started from
     cdef double* forward_found  # and the one it ended with

@@ -114,7 +114,11 @@ cdef void to_rows(const Tables* tables, const vec* table, double* rows) noexcept
 cdef void from_rows(const Tables* tables, vec* table, const double* rows) noexcept nogil:
     """The reverse of `to_rows`, with zeros past the end."""
     cdef Py_ssize_t lane, i, size = tables.n_steps * tables.n_states
-    memset(table, 0, size * sizeof(vec))
+    cdef Py_ssize_t n_full = lane_length(tables, LANES - 1) * tables.n_states
+    for i in range(n_full):
+        for lane in range(LANES):
+            lanes(table + i)[lane] = rows[lane * size + i]
+    memset(table + n_full, 0, (size - n_full) * sizeof(vec))
     for lane in range(LANES):
-        for i in range(lane_length(tables, lane) * tables.n_states):
+        for i in range(n_full, lane_length(tables, lane) * tables.n_states):
             lanes(table + i)[lane] = rows[lane * size + i]

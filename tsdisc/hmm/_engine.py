@@ -13,6 +13,7 @@ from tsdisc.hmm import _log_space
 from tsdisc.hmm._problem import Counts, Problem, log
 
 BLOCKS_IN_A_TASK = 32
+MANY_STATES = 128  # with more, such a task would keep Ctrl-C waiting
 
 
 class Path(NamedTuple):
@@ -149,9 +150,10 @@ def _run(
 
 
 def _tasks(kernel: Any) -> list[tuple[int, int]]:
-    """Ranges of blocks. Their size is fixed, so that no sum depends on the count of threads."""
-    firsts = range(0, kernel.n_blocks, BLOCKS_IN_A_TASK)
-    return [(first, min(first + BLOCKS_IN_A_TASK, kernel.n_blocks)) for first in firsts]
+    """Ranges of blocks. The model sets their size, so no sum depends on the count of threads."""
+    size = BLOCKS_IN_A_TASK if kernel.n_states <= MANY_STATES else BLOCKS_IN_A_TASK // 4
+    firsts = range(0, kernel.n_blocks, size)
+    return [(first, min(first + size, kernel.n_blocks)) for first in firsts]
 
 
 def _mend(
