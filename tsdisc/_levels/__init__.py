@@ -1,7 +1,5 @@
-"""The default method of `discretize`."""
+"""The default method of `discretize`: fit too many states, then merge those that are one level."""
 
-from tsdisc.hmm import MixedHMM
+from tsdisc._levels.estimator import LevelHMM
 
-
-class LevelHMM(MixedHMM):
-    pass
+__all__ = ["LevelHMM"]

@@ -13,7 +13,7 @@ from tsdisc._series.values import is_several
 from tsdisc._threads import thread_count
 from tsdisc._typing import Ints
 from tsdisc._warnings import ConvergenceWarning
-from tsdisc.hmm._chain import Chain, allowed_transitions, as_distribution
+from tsdisc.hmm._chain import Chain, as_distribution, blank_chain
 from tsdisc.hmm._columns import Columns
 from tsdisc.hmm._em import Fit, Model
 from tsdisc.hmm._emissions import Emissions
@@ -151,13 +151,8 @@ class HiddenMarkovModel(FamilyAttributes):
         return range(n_states, n_states + 1)
 
     def _blank_chain(self, n_states: int) -> Chain:
-        allowed = allowed_transitions(self.topology, n_states)
-        transmat, startprob = (
-            allowed / allowed.sum(axis=1, keepdims=True),
-            np.full(n_states, 1 / n_states),
-        )
-        if isinstance(self.topology, str) and self.topology == "left_right":
-            startprob = np.eye(n_states)[0]
+        startprob, transmat = blank_chain(self.topology, n_states).weights()
+        allowed = transmat > 0
         if self.startprob is not None:
             startprob = as_distribution("startprob", self.startprob, (n_states,))
         if self.transmat is not None:

@@ -86,6 +86,14 @@ def as_distribution(name: str, value: Any, shape: tuple[int, ...]) -> Floats:
     return array
 
 
+def blank_chain(topology: Any, n_states: int) -> Chain:
+    """Whatever the topology allows is equally likely."""
+    allowed = allowed_transitions(topology, n_states)
+    is_ordered = isinstance(topology, str) and topology == "left_right"
+    startprob = np.eye(n_states)[0] if is_ordered else np.full(n_states, 1 / n_states)
+    return Chain(startprob, allowed / allowed.sum(axis=1, keepdims=True))
+
+
 def allowed_transitions(topology: Any, n_states: int) -> Bools:
     if topology is None:
         return np.ones((n_states, n_states), bool)

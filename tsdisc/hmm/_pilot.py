@@ -23,12 +23,12 @@ class Pilot(NamedTuple):
         return as_samples(self.values, self.offsets)
 
 
-def pilot_of(samples: Any, duration: int = 1, size: int = SIZE) -> Pilot:
+def pilot_of(samples: Any, duration: int = 1, size: int = SIZE, stride: int = 1) -> Pilot:
     """The whole if it is short; else evenly spread stretches, thinned if runs must be long."""
     n = samples.n_samples
     if n <= size:
         return Pilot(samples.values.astype(np.float64), samples.offsets, np.arange(n), duration)
-    stride = max(1, min(duration // STEPS_IN_A_DURATION, n // size))
+    stride = min(max(stride, duration // STEPS_IN_A_DURATION), n // size)
     length = size // N_STRETCHES
     firsts = np.linspace(0, n - stride * length, N_STRETCHES).astype(np.int64)
     positions = (firsts[:, None] + stride * np.arange(length)).ravel()

@@ -11,7 +11,7 @@ from tsdisc.hmm._em import Model
 from tsdisc.hmm._pilot import Pilot
 from tsdisc.hmm._problem import Counts
 
-QUANTILES = 256
+QUANTILES = 1024
 LLOYD_STEPS = 5
 MOST_PERMUTED = 6
 

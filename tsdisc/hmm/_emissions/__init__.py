@@ -5,6 +5,7 @@ from tsdisc.hmm._emissions.categorical import Categorical
 from tsdisc.hmm._emissions.full_gaussian import FullGaussian
 from tsdisc.hmm._emissions.gaussian import Gaussian
 from tsdisc.hmm._emissions.poisson import Poisson
+from tsdisc.hmm._emissions.robust import Robust
 
 __all__ = [
     "Categorical",
@@ -13,5 +14,6 @@ __all__ = [
     "Gaussian",
     "Poisson",
     "Product",
+    "Robust",
     "product_of",
 ]

@@ -1,0 +1,53 @@
+"""States that are no levels: those that are empty, gather spikes, or hold a sentinel value."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tsdisc._levels.survey import Survey
+from tsdisc._typing import Bools, Floats, Ints
+from tsdisc.hmm._emissions import Robust
+
+FEWEST_SAMPLES = 3
+COMMON = 0.12  # of the samples: a state with more need not last
+LEAST_STICKINESS = 0.2  # 0 for independent samples, 1 for a state that is never left
+WIDE = 1.3  # times the typical scale
+NEVER_WIDE = 0.05  # of the range
+MOST_SENTINELS = 0.2  # of the samples
+SENTINEL_SPANS = 10
+
+
+class Merits(NamedTuple):
+    """By state. A stray has a merit of 0 or less, and the lowest goes first."""
+
+    as_part: Floats  # of a level, with which it may yet be merged
+    as_level: Floats
+
+
+def merits_of(survey: Survey, numbers: Robust, labels: Ints, is_near: Bools) -> Merits:
+    """`is_near` marks the samples that lie near their own state."""
+    n_states = len(numbers.means)
+    sizes = np.bincount(labels[is_near], minlength=n_states)
+    stays = np.bincount(labels[1:][(labels[1:] == labels[:-1]) & is_near[1:]], minlength=n_states)
+    shares = sizes / max(sizes.sum(), 1)
+    lasting = stays - sizes * (shares + LEAST_STICKINESS * (1 - shares)) - 1
+    as_level = np.where(shares > COMMON, sizes, lasting)
+
+    widths = np.exp(np.log(numbers.scales).mean(axis=1))
+    is_wide = widths > max(WIDE * np.exp(shares @ np.log(widths)), NEVER_WIDE)
+    as_part = np.where(is_wide, as_level, sizes + 1 - FEWEST_SAMPLES)
+    as_part[_are_sentinels(survey, numbers, shares)] = -len(labels)
+    return Merits(as_part, as_level)
+
+
+def _are_sentinels(survey: Survey, numbers: Robust, shares: Floats) -> Bools:
+    """One exact value, in the minority, and far outside the span of the rest, which is noisy."""
+    is_exact = numbers.scales <= 1.01 * survey.floors
+    found = np.zeros(len(shares), bool)
+    for state, column in np.argwhere(is_exact & (shares < MOST_SENTINELS)[:, None]):
+        offsets = survey.numbers[:, column] - numbers.means[state, column]
+        others = offsets[np.abs(offsets) > 3 * survey.floors[column]]
+        if np.count_nonzero(others[1:] != others[:-1]) > len(others) / 4:
+            low, high = np.quantile(others, [0.05, 0.95])
+            found[state] |= max(low, -high) > SENTINEL_SPANS * (high - low)
+    return found
