@@ -27,7 +27,11 @@ SANITIZERS = "-fsanitize=address,undefined -fno-sanitize-recover=all"
 
 
 def call(program: str, *arguments: str | Path) -> None:
-    status = subprocess.call([PROGRAMS / program, *arguments], cwd=ROOT)
+    environment = os.environ | {
+        "PATH": f"{PROGRAMS}{os.pathsep}{os.environ['PATH']}",  # cython-lint runs pycodestyle
+        "PYTHONWARNINGS": "ignore:Editable installation",  # setuptools' advice on every build
+    }
+    status = subprocess.call([PROGRAMS / program, *arguments], cwd=ROOT, env=environment)
     if status:
         sys.exit(status)
 
