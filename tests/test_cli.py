@@ -157,6 +157,14 @@ def test_stream_answers_each_line_and_leaves_quietly_when_the_pipe_closes(run):
         assert (process.wait(), process.stderr.read()) == (141, b"")
 
 
+def test_segment(run):
+    assert run("segment in.csv").out.startswith("5 segments from 200 samples of power")
+    assert table(run("segment in.csv --intervals -"))["start"].tolist() == [0, 40, 80, 120, 160]
+    labels = table(run("segment in.csv --segments 5 --method tree --labels - --plot s.png"))
+    assert list(labels) == ["time", "power", "label"]
+    assert labels["label"].tolist() == np.arange(5).repeat(40).tolist()
+
+
 def test_compare(run):
     rows = run("compare in.csv --methods auto,kmeans,equal_frequency").out.splitlines()
     assert rows[3].split()[:5] == ["kmeans", "2", "5", "40", "1"]

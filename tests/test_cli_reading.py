@@ -8,10 +8,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tsdisc.cli._reading import content as contents
-from tsdisc.cli._reading import table
+from tsdisc.cli._reading import files, table
 from tsdisc.cli._reading.options import ReadOptions
-from tsdisc.cli._reading.roles import read_recording
+from tsdisc.cli._reading.recording import read_recording
 
 TIMES = [datetime(2024, 1, 9) + timedelta(hours=13 * k) for k in range(60)]
 VALUES = np.round(np.random.default_rng(0).normal(500, 2000, 60), 2).tolist()
@@ -98,9 +97,7 @@ SAME_AS_CLEAN = {
 
 
 @pytest.mark.parametrize("variant", SAME_AS_CLEAN)
-@pytest.mark.parametrize("fewest_mapped", [1, 1 << 20])
-def test_reads_like_the_clean_file(read, variant, fewest_mapped, monkeypatch):
-    monkeypatch.setattr(contents, "FEWEST_BYTES_MAPPED", fewest_mapped)
+def test_reads_like_the_clean_file(read, variant):
     found = read(SAME_AS_CLEAN[variant])
     assert found.data.to_dict(as_series=False) == {"Temp °C": VALUES}
     assert (found.axis.name, found.axis.to_list()) == ("time", TIMES)
@@ -170,6 +167,8 @@ def test_encoding_option(read):
         ("a,a,*,^a$\n5,1,1,1\n3,2,2,2\n6,4,4,4\n", None, ["a", "a_2", "*_3", "^a$_4"]),
         ("a,time\n5,1\n3,2\n6,4\n", "time", ["a"]),
         ("PK;seen\n0;wood\n1;wood\n2;none\n", "PK", ["seen"]),
+        ("km;seen;remark\n0;a;\n1;a;ok\n2;b;\n3;b;\n", "km", ["seen"]),
+        ("t;v\n1;1.120\n2;7.400\n3;1.053\n", "t", ["v"]),
         ("sky\nlight rain\nlight rain\nbright sun\n", None, ["sky"]),
         ("a,note,day\n5,x,2020-01-01\n3,x,2020-01-02\n", "day", ["a"]),
         ("on,a\n" + "0,5\n0,3\n" * 9 + "1,5\n1,3\n" * 9, None, ["on", "a"]),
@@ -269,6 +268,8 @@ def test_whatever_is_skipped_is_said(read):
         ("d,v\n01/02/2024,1\n02/02/2024,2\n", r"line 2.*ambiguous.*'%d/%m/%Y'.*'%m/%d/%Y'"),
         ("d,v\n13/01/2024,1\n14/01/2024,2\n01/15/2024,2\n", "line 4: '01/15/2024'.*not a date"),
         ("t;v\n1;1,234\n2;5,678\n", "line 2: '1,234'.*--decimal"),
+        ("t;v\n1;1.120\n2;740\n3;1.053\n", "line 2: '1.120'.*--decimal"),
+        ("km,flow\n1,\n2,\n3,\n", "no column of numbers"),
         ("3,25\n1,75\n4,5\n2,5\n", "two columns or one number.*--separator"),
         (with_line(2, "2024-01-09,about 1.5"), "line 2: 'about 1.5'.*not a number"),
         ("power\nabout 1.5\n2.5\n3.5\n", "line 2: 'about 1.5'"),
@@ -299,20 +300,12 @@ def test_refusals(read, content, message):
         read(content)
 
 
-def test_a_large_file_with_wildcards_in_its_name(tmp_path):
-    (path := tmp_path / "a[1] {b}.csv").write_text(
-        "t;v\n" + "".join(f"{k};0,5\n" for k in range(150_000))
-    )
-    found = read_recording(str(path), ReadOptions())
-    assert (found.axis[-1], found.x.sum()) == (149_999, 75_000)
-
-
 def test_limits(read, monkeypatch):
     monkeypatch.setattr(table, "MOST_CELLS", 100)
     for content in (CLEAN, SAME_AS_CLEAN["parquet"]):
         with pytest.raises(ValueError, match="120 cells, above the limit"):
             read(content)
-    monkeypatch.setattr(contents, "MOST_BYTES", 100)
+    monkeypatch.setattr(files, "MOST_BYTES", 100)
     with pytest.raises(ValueError, match=r"above the limit of .* GiB"):
         read(CLEAN)
 

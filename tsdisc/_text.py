@@ -17,6 +17,10 @@ def one_line(value: Any) -> str:
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in str(value))
 
 
+def count_of(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + "s" * (count != 1)
+
+
 def number_texts(numbers: Floats) -> list[str]:
     """Four digits, and more where a large offset would hide how the numbers differ."""
     finite = numbers[np.isfinite(numbers)]

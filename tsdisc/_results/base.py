@@ -9,6 +9,7 @@ from tsdisc._series import Series
 from tsdisc._series.frames import as_pandas, as_polars, flat_columns, unused_name, with_keys
 from tsdisc._series.pieces import pieces
 from tsdisc._series.series import joined
+from tsdisc._text import count_of
 from tsdisc._typing import Array, Floats
 
 
@@ -92,7 +93,3 @@ class Result:
             *[count_of(n_missing, "missing sample")] * (n_missing > 0),
             *[f"{count_of(n_holes, 'hole')} in the recording"] * (n_holes > 0),
         ]
-
-
-def count_of(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + "s" * (count != 1)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tsdisc._checks import check_choice
-from tsdisc._results.base import Result, count_of
+from tsdisc._results.base import Result
 from tsdisc._results.shares import level_table
 from tsdisc._results.summary import Summary
 from tsdisc._series import Series
@@ -15,6 +15,7 @@ from tsdisc._series.frames import on_user_index
 from tsdisc._series.intervals import intervals_of_labels
 from tsdisc._series.pieces import pieces
 from tsdisc._series.symbols import as_array
+from tsdisc._text import count_of
 from tsdisc._typing import Array, Bools, Floats, Ints
 
 

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from tsdisc._checks import check_choice
-from tsdisc._results.base import Result, count_of
+from tsdisc._results.base import Result
 from tsdisc._results.summary import Summary
 from tsdisc._series import Series, interval_table
 from tsdisc._series.frames import on_user_index
+from tsdisc._text import count_of
 from tsdisc._typing import Array, Floats, Ints
 
 if TYPE_CHECKING:

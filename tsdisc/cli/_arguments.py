@@ -16,6 +16,7 @@ OVERVIEW = """\
 Find the levels of a noisy series, and when it was at each.
 
 other commands, each with its own --help:
+  tsdisc segment FILE        find where its behaviour changes
   tsdisc apply MODEL FILE    label a file with the levels of a saved model
   tsdisc stream MODEL        label standard input, line by line
   tsdisc compare FILE        the methods side by side"""
@@ -64,6 +65,18 @@ def _add_discretize(parser: Parser) -> None:
     add("--separate", action="store_true", help="with --by: each series has levels of its own")
     _add_jobs(add)
     _add_outputs(parser)("--save-model", metavar="PATH", help="the model, for apply and stream")
+
+
+def _add_segment(parser: Parser) -> None:
+    add = parser.add_argument_group("fitting").add_argument
+    add("--segments", type=_count, metavar="N", help="the number of segments (default: found)")
+    methods = "optimal (default), tree, smerg, stmerg, gmerg, optmerg or saxmerg"
+    add("--method", default="optimal", metavar="NAME", help=methods)
+    costs = "auto (default), mean, gaussian, linear or robust"
+    add("--cost", default="auto", metavar="NAME", help=costs)
+    add("--penalty", type=float, metavar="X", help="the price of a break, in units of the cost")
+    _add_durations(add)
+    _add_outputs(parser)
 
 
 def _add_compare(parser: Parser) -> None:
@@ -124,6 +137,7 @@ def _add_input(parser: Parser) -> None:
 
 COMMANDS: dict[str, tuple[str, str, Callable[[Parser], object]]] = {
     "discretize": ("FILE", OVERVIEW, _add_discretize),
+    "segment": ("FILE", "Find the stretches in which a series behaves alike.", _add_segment),
     "apply": ("MODEL FILE", "Label a file with the levels of a saved model.", _add_outputs),
     "stream": ("MODEL", "Write a label for each line of standard input as it comes.", _add_stream),
     "compare": ("FILE", "Run the methods side by side on one file.", _add_compare),

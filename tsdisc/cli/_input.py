@@ -9,7 +9,7 @@ from tsdisc._discretize import Discretizer, SeparateDiscretizers
 from tsdisc._storage import load
 from tsdisc.cli._outputs import check_outputs
 from tsdisc.cli._reading.options import ReadOptions
-from tsdisc.cli._reading.roles import Recording, read_recording
+from tsdisc.cli._reading.recording import Recording, read_recording
 from tsdisc.cli._terminal import note, progress
 
 

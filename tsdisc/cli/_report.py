@@ -10,7 +10,7 @@ import polars as pl
 
 from tsdisc._results.summary import MOST_ROWS, Summary
 from tsdisc.cli._outputs import Writer, write_outputs
-from tsdisc.cli._reading.roles import Recording
+from tsdisc.cli._reading.recording import Recording
 from tsdisc.cli._terminal import show
 
 PRINTED_FIELDS = (

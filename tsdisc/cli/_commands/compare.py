@@ -17,7 +17,7 @@ from tsdisc._series.intervals import as_table
 from tsdisc._text import number_texts
 from tsdisc.cli._input import read_input
 from tsdisc.cli._outputs import write_outputs
-from tsdisc.cli._reading.roles import Recording
+from tsdisc.cli._reading.recording import Recording
 from tsdisc.cli._report import beside_input, save_figure
 from tsdisc.cli._terminal import note, progress, show
 from tsdisc.metrics import adjusted_rand_index

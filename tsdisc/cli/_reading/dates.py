@@ -5,13 +5,14 @@ import re
 import numpy as np
 import polars as pl
 
+from tsdisc._series.axis import DAY
 from tsdisc.cli._reading.cells import NO_VALUE, quoted
 from tsdisc.cli._reading.options import ReadOptions
 from tsdisc.cli._reading.table import Table, blanked, evaluate, first_true
 
 ORDERS = ("day first", "month first", "year first")
 # How a date is spelled, and its format: one for each of ORDERS where those differ.
-DAYS = {
+SPELLINGS = {
     r"\d{4}([-/.])\d\d?\1\d\d?": [r"%Y\1%m\1%d"],
     r"\d\d?([-/.])\d\d?\1\d{4}": [r"%d\1%m\1%Y", r"%m\1%d\1%Y"],
     r"\d\d?([/.])\d\d?\1\d\d": [r"%d\1%m\1%y", r"%m\1%d\1%y"],
@@ -29,9 +30,9 @@ CLOCK = re.compile(
     re.IGNORECASE,
 )
 TIME_OF_DAY = r"(?i)^(\d{1,6}):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))? ?([ap]m)?$"
-SECONDS_IN_A_DAY = 86400
+NO_TIME = "gives the row no time; mend it, or pass --no-time"
 # Dates as numbers: the seconds in a unit, and the number of 1 January 1970.
-COUNTED = {"unix": (1, 0), "serial": (SECONDS_IN_A_DAY, 25569)}
+COUNTED = {"unix": (1, 0), "serial": (DAY, 25569)}
 
 
 def read_dates(table: Table, name: str, options: ReadOptions) -> tuple[pl.Series, str]:
@@ -47,7 +48,7 @@ def read_dates(table: Table, name: str, options: ReadOptions) -> tuple[pl.Series
         stamps, remark = _best_reading(table, name)
     if (row := first_true(stamps.is_null())) is not None:
         if blanked(cells[row : row + 1].cast(pl.String), NO_VALUE)[0] is None:
-            raise table.refusal(row, name, "gives the row no time; mend it, or pass --no-time")
+            raise table.refusal(row, name, NO_TIME)
         raise table.refusal(row, name, "is not a date; mend it, or pass its --date-format")
     return stamps, remark
 
@@ -88,7 +89,7 @@ def _formats(cell: str) -> list[str]:
         time += ":%S" * bool(clock["seconds"]) + "%.f" * bool(clock["fraction"])
         time += re.sub(r"\S+", "%p", clock["half"] or "")
         time += re.sub(r"(?i)z|[-+].*", "%#z", clock["zone"] or "")
-    for spelling, formats in DAYS.items():
+    for spelling, formats in SPELLINGS.items():
         if match := re.fullmatch(spelling, cell, re.IGNORECASE):
             return [match.expand(day) + time for day in formats]
     return []
@@ -140,6 +141,6 @@ def _times_of_day(cells: pl.Series) -> pl.Series:
     hours = np.where(half.is_null().to_numpy(), hours, hours % 12 + 12 * afternoon)
     elapsed = 3600 * hours + 60 * minutes + np.nan_to_num(seconds)
     if not (hours >= 24).any():
-        elapsed[1:] += SECONDS_IN_A_DAY * np.cumsum(np.diff(elapsed) < -SECONDS_IN_A_DAY / 2)
+        elapsed[1:] += DAY * np.cumsum(np.diff(elapsed) < -DAY / 2)
     microseconds = pl.Series(np.rint(1e6 * elapsed), nan_to_null=True)
     return microseconds.cast(pl.Int64).cast(pl.Duration("us"))

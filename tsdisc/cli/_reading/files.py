@@ -2,16 +2,22 @@
 
 import io
 import math
+import os
+import sys
+from contextlib import nullcontext
 
 import numpy as np
 import polars as pl
 
-from tsdisc._results.base import count_of
-from tsdisc.cli._reading.content import Content, content_of, for_polars
+from tsdisc._optional import require
+from tsdisc._text import count_of
 from tsdisc.cli._reading.options import ReadOptions
 from tsdisc.cli._reading.table import Table, check_size, usable_names
 from tsdisc.cli._reading.text import read_text
 
+MOST_BYTES = 2 << 30
+PIPED_AT_ONCE = 1 << 24
+SPREADSHEET_ENCODINGS = ["utf-8", "windows-1252", "latin-1"]
 OTHER_FORMATS = {
     b"PK\x03\x04": "a spreadsheet or a zip archive; save the table as CSV",
     b"\xd0\xcf\x11\xe0": "a spreadsheet; save the table as CSV",
@@ -23,7 +29,9 @@ OTHER_FORMATS = {
 
 
 def read_table(path: str, options: ReadOptions) -> Table:
-    content = content_of(path)
+    content = _bytes_of(path)
+    if not content:
+        raise ValueError("it is empty")
     head = content[:100]
     for start, what in OTHER_FORMATS.items():
         if head.startswith(start):
@@ -33,10 +41,30 @@ def read_table(path: str, options: ReadOptions) -> Table:
     elif head.startswith(np.lib.format.MAGIC_PREFIX):
         table = _typed(_read_npy(content))
     else:
+        content = _decoded(content, options.encoding).encode()  # polars takes UTF-8
         table = read_text(content, options)
     if table.frame.is_empty():
         raise ValueError("it has no rows of data")
     return table
+
+
+def _bytes_of(path: str) -> bytes:
+    with nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb") as file:
+        size = 0 if path == "-" else os.fstat(file.fileno()).st_size  # a pipe has none
+        pieces: list[bytes] = []
+        piece_size = size or PIPED_AT_ONCE
+        while size <= MOST_BYTES and (piece := file.read(piece_size)):
+            pieces.append(piece)
+            size, piece_size = sum(map(len, pieces)), PIPED_AT_ONCE
+    if size > MOST_BYTES:
+        raise ValueError(f"it is above the limit of {MOST_BYTES >> 30} GiB")
+    return b"".join(pieces)
+
+
+def _decoded(content: bytes, encoding: str | None) -> str:
+    known = [encoding] if encoding else []
+    dammit = require("bs4", "cli").UnicodeDammit
+    return dammit(content, known, user_encodings=SPREADSHEET_ENCODINGS).unicode_markup
 
 
 def _typed(frame: pl.DataFrame) -> Table:
@@ -50,16 +78,16 @@ def _typed(frame: pl.DataFrame) -> Table:
     return table
 
 
-def _read_parquet(content: Content) -> pl.DataFrame:
+def _read_parquet(content: bytes) -> pl.DataFrame:
     try:
-        scan = pl.scan_parquet(for_polars(content), glob=False, hive_partitioning=False)
+        scan = pl.scan_parquet(content)
         check_size(scan.select(pl.len()).collect().item(), len(scan.collect_schema()))
         return scan.collect()
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         raise ValueError(f"it is damaged Parquet: {error}") from None
 
 
-def _read_npy(content: Content) -> pl.DataFrame:
+def _read_npy(content: bytes) -> pl.DataFrame:
     try:
         array = np.load(io.BytesIO(content), allow_pickle=False)
     except Exception as error:  # NumPy's header parser lets errors of many kinds through

@@ -34,31 +34,33 @@ def marks_in(cells: Iterable[str]) -> set[str]:
     return marks
 
 
-def decimal_marks(table: Table) -> set[str]:
-    samples = (cells for name, cells in table.samples.items() if table.kinds[name] == "number")
-    return table.marks | marks_in(cell for cells in samples for cell in cells)
-
-
-def read_numbers(table: Table, name: str, marks: set[str], options: ReadOptions) -> pl.Series:
+def read_numbers(table: Table, name: str, options: ReadOptions) -> pl.Series:
     """Floats with NaN or null for a missing value. Any other cell that is no number is an error."""
+    if name in table.numbers:
+        return table.numbers[name]
     cells = table.frame[name]
     numbers = cells.cast(pl.Float64, strict=False)
     if cells.dtype == pl.String and (
-        numbers.null_count() > cells.null_count() or "," in (options.decimal or marks)
+        numbers.null_count() > cells.null_count() or (options.decimal or _marks(table)) != "."
     ):
-        numbers = _read_spelled(table, name, marks, options)
-    if (
-        codes := pl.Series(options.missing, dtype=pl.String)
-        .cast(pl.Float64, strict=False)
-        .to_list()
-    ):
+        numbers = _read_spelled(table, name, options)
+    if options.missing:
+        codes = pl.Series(options.missing).cast(pl.Float64, strict=False).to_list()
         numbers = numbers.set(numbers.is_in(codes).fill_null(False), None)
     if (row := first_true(numbers.is_infinite())) is not None:
         raise table.refusal(row, name, "is infinite; mend it, or pass it to --missing")
-    return numbers
+    return table.numbers.setdefault(name, numbers)
 
 
-def _read_spelled(table: Table, name: str, marks: set[str], options: ReadOptions) -> pl.Series:
+def _marks(table: Table) -> str:
+    """The decimal marks that the table is known to use."""
+    if not table.marks:
+        samples = (cells for name, cells in table.samples.items() if table.kinds[name] == "number")
+        table.marks = marks_in(cell for cells in samples for cell in cells)
+    return "".join(table.marks)
+
+
+def _read_spelled(table: Table, name: str, options: ReadOptions) -> pl.Series:
     cells = _without_unit(blanked(table.frame[name], [*NO_VALUE, *options.missing]))
     readings = {mark: _with_mark(cells, mark) for mark in options.decimal or ".,"}
     fewest = min(numbers.null_count() for numbers in readings.values())
@@ -70,12 +72,17 @@ def _read_spelled(table: Table, name: str, marks: set[str], options: ReadOptions
         hint = "--header" if row == 0 and not table.has_header else "it to --missing"
         raise table.refusal(row, name, f"is not a number; mend it, or pass {hint}")
     if others and (row := first_true(numbers != others[0])) is not None:
-        if len(marks) == 1:
-            return readings[min(marks)]
-        if "," in cells[row] or marks:
+        if (marks := _marks(table)) in readings:
+            return readings[marks]
+        if "," in cells[row] or marks or _is_like_thousands(cells):
             reason = "could have decimals or thousands; pass --decimal . or --decimal ,"
             raise table.refusal(row, name, reason)
     return numbers
+
+
+def _is_like_thousands(cells: pl.Series) -> bool:
+    """No program writes both 740 and 1.120 as decimals."""
+    return cells.str.contains(r"^-?[1-9]\d*$").any() and cells.str.contains(r"\.\d\d0$").any()
 
 
 def _without_unit(cells: pl.Series) -> pl.Series:

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from tsdisc._series.blocks import blocks
 from tsdisc._typing import Ints
 from tsdisc.cli._reading.cells import kind_of, quoted
-from tsdisc.cli._reading.content import Content, count, for_polars
 from tsdisc.cli._reading.layout import Layout
 from tsdisc.cli._reading.table import check_size
 
@@ -19,7 +19,7 @@ HEAD_BYTES = 1 << 20
 
 
 def split_rows(
-    content: Content, layout: Layout, numbers: set[int], mark: str
+    content: bytes, layout: Layout, numbers: set[int], mark: str
 ) -> tuple[pl.DataFrame, range | Ints]:
     """The frame and the line of each row. The columns in `numbers` become floats if they can."""
     head = content[:HEAD_BYTES]
@@ -30,18 +30,24 @@ def split_rows(
         frame = _split_lines(content, layout, types, mark)
         if frame is not None and (mark == "." or _points_are_in_text(content, start, frame)):
             return frame, _line_numbers(frame, layout)
-    content = _tidied(content[:], layout)
+    content = _tidied(content, layout)
     frame = _split_lines(content, layout, [pl.String] * layout.width, ".")
     if frame is not None:
         return frame, _line_numbers(frame, layout)
     return _split_irregular_rows(content.decode(), layout)
 
 
-def _points_are_in_text(content: Content, start: int, frame: pl.DataFrame) -> bool:
+def _points_are_in_text(content: bytes, start: int, frame: pl.DataFrame) -> bool:
     """Among decimal commas 1.234 is a thousand and more, but polars would read it as a fraction."""
-    n_points = count(content, ".") - count(content[:start], ".")
+    n_points = _count(content, ".") - content.count(b".", 0, start)
     counts = (c.str.count_matches(".", literal=True).sum() for c in frame if c.dtype == pl.String)
     return not n_points or n_points == sum(counts)
+
+
+def _count(content: bytes, character: str) -> int:
+    """Several times as fast as `bytes.count`."""
+    codes, code = np.frombuffer(content, np.uint8), ord(character)
+    return sum(int(np.count_nonzero(codes[block] == code)) for block in blocks(len(codes)))
 
 
 def _line_numbers(frame: pl.DataFrame, layout: Layout) -> range:
@@ -59,16 +65,15 @@ def _tidied(content: bytes, layout: Layout) -> bytes:
 
 
 def _split_lines(
-    content: Content, layout: Layout, types: list[Any], mark: str
+    content: bytes, layout: Layout, types: list[Any], mark: str
 ) -> pl.DataFrame | None:
     """None unless each line gives one row."""
-    n_lines = count(content, "\n") + (content[-1:] != b"\n") - layout.first_row
+    n_lines = _count(content, "\n") + (content[-1:] != b"\n") - layout.first_row
     check_size(n_lines, layout.width)
     schema = {f"column_{k}": dtype for k, dtype in enumerate(types, 1)}
     try:
         frame = pl.read_csv(
-            for_polars(content),
-            glob=False,
+            content,
             has_header=False,
             skip_lines=layout.first_row,
             separator=layout.separator,

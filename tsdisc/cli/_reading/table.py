@@ -24,6 +24,7 @@ class Table:
     is_typed: bool = False  # the format has types, so text that looks like a number is text
     has_header: bool = True
     marks: set[str] = field(default_factory=set)  # the decimal marks that it is known to use
+    numbers: dict[str, pl.Series] = field(default_factory=dict)  # the columns read so far
     notes: list[str] = field(default_factory=list)
 
     @cached_property

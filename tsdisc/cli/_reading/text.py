@@ -1,31 +1,26 @@
 """Delimited text to a table of cells."""
 
 import csv
-import logging
 import re
 
 import numpy as np
 import polars as pl
 
-from tsdisc._optional import require
-from tsdisc._results.base import count_of
+from tsdisc._text import count_of
 from tsdisc.cli._reading.cells import kind_of, quoted
-from tsdisc.cli._reading.content import Content, is_ascii
 from tsdisc.cli._reading.layout import ROWS_JUDGED, Layout, find_layout, split
 from tsdisc.cli._reading.numbers import marks_in
 from tsdisc.cli._reading.options import ReadOptions
 from tsdisc.cli._reading.rows import HEAD_BYTES, split_rows
 from tsdisc.cli._reading.table import Table, find_column, usable_names
 
-ENCODINGS = ["utf-8", "windows-1252", "latin-1"]  # in this order, after any byte-order mark
 HEAD_LINES = 400
 MOST_FOOTERS = 5
 TOTAL = re.compile(r"(grand )?totals?:?|sum|average|mean", re.IGNORECASE)
 
 
-def read_text(content: Content, options: ReadOptions) -> Table:
-    if options.encoding or not is_ascii(content):
-        content = _as_utf_8(content[:], options.encoding)
+def read_text(content: bytes, options: ReadOptions) -> Table:
+    """`content` is UTF-8."""
     lines = _head(content, HEAD_LINES + (options.skip or 0))
     try:
         layout = find_layout(lines, options)
@@ -35,7 +30,8 @@ def read_text(content: Content, options: ReadOptions) -> Table:
     names = usable_names(layout.header or [], layout.width)
     marks = marks_in(cell for row in rows for cell in row[:100])
     mark = options.decimal or max(marks, default=".", key=".,".index)
-    numbers = _plain_numbers(rows, layout, mark) if not options.date_format else set()
+    is_sure = bool(options.decimal or marks) or b"." not in content  # 1.120 may be a thousand
+    numbers = _plain_numbers(rows, layout, mark) if is_sure and not options.date_format else set()
     if options.by is not None:
         numbers.discard(names.index(find_column(names, options.by, "--by")))
     frame, line_numbers = split_rows(content, layout, numbers, mark)
@@ -48,21 +44,14 @@ def read_text(content: Content, options: ReadOptions) -> Table:
     return table
 
 
-def _as_utf_8(content: bytes, encoding: str | None) -> bytes:
-    logging.getLogger("bs4.dammit").disabled = True  # it complains of an empty file
-    known = [encoding] if encoding else []
-    decoded = require("bs4", "cli").UnicodeDammit(content, known, user_encodings=ENCODINGS)
-    return (decoded.unicode_markup or "").encode(errors="replace")
-
-
-def _head(content: Content, n_lines: int) -> list[str]:
+def _head(content: bytes, n_lines: int) -> list[str]:
     lines = re.split(rb"\r\n?|\n", content[:HEAD_BYTES], maxsplit=n_lines)
     if len(lines) > n_lines or len(content) > HEAD_BYTES:
         del lines[-1]
     if not lines:
         raise ValueError(f"its first line is above the limit of {HEAD_BYTES:,} bytes")
-    if any(line.count(0) > len(line) // 4 and line.strip(b"\0") for line in lines[:3]):
-        raise ValueError("it is not plain text; if it is UTF-16, pass --encoding utf-16-le")
+    if b"\0" in lines[0]:
+        raise ValueError("it is not plain text, or it needs --encoding")
     return [line.decode() for line in lines]
 
 
