@@ -10,7 +10,6 @@ strips whose diagonals stay in cache, and only the last row of a strip is kept. 
 from cpython.buffer cimport (
     PyBUF_RECORDS_RO, PyBuffer_IsContiguous, PyBuffer_Release, PyObject_GetBuffer,
 )
-from cpython.exc cimport PyErr_CheckSignals
 from libc.math cimport INFINITY, NAN, fabs, frexp, ldexp, sqrt
 from libc.stdint cimport int64_t
 from libc.string cimport memcpy, memset, strcmp
@@ -110,7 +109,7 @@ def path(const double[:, ::1] x, const double[:, ::1] y, Py_ssize_t window, doub
         n_strips += 1
         with nogil:
             advance(&pair, 1, INFINITY)
-        PyErr_CheckSignals()
+        check_cancelled()
     cdef double found = finish(&pair, INFINITY)
 
     steps[0, 0], steps[0, 1] = pair.n - 1, pair.m - 1
@@ -120,7 +119,7 @@ def path(const double[:, ::1] x, const double[:, ::1] y, Py_ssize_t window, doub
         copy(saved + n_strips * width, pair.row + first, min(width, pair.m - first))
         with nogil:
             n_steps += trace_strip(&pair, n_strips * STRIP, diagonals, &steps[n_steps, 0])
-        PyErr_CheckSignals()
+        check_cancelled()
     return found, n_steps + 1
 
 
@@ -166,7 +165,6 @@ cdef bint advance_in_turns(Pair* pair, double cutoff) except -1:
     while in_reach and pair.n_done < pair.n:
         with nogil:
             in_reach = advance(pair, n_strips, cutoff)
-        PyErr_CheckSignals()
         if in_reach and pair.n_done < pair.n:
             check_cancelled()
     return in_reach

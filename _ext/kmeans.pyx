@@ -10,10 +10,11 @@ bounds the search on either side of it. And the edges of the best k bins interle
 the best k - 1, so each edge has a window of its own and one row of `best` holds them all.
 """
 
-from cpython.exc cimport PyErr_CheckSignals
 from libc.math cimport INFINITY
 from libc.stdint cimport int64_t
 from vector cimport LANES, lane_min, lanes, load, splat, vec, vmin, where_equal, where_less
+
+from tsdisc._threads import check_cancelled
 
 # Weights rise by this share from the first value to the last. Ties between partitions then go one
 # way, whatever the rounding of a change of units or of a CPU level.
@@ -47,7 +48,7 @@ def partition(const double[::1] values, const double[::1] weights, double[:, ::1
     with nogil:
         prefix_sums(&p, &values[0], &weights[0], n)
     for k in range(1, edges.shape[0] + 1):
-        PyErr_CheckSignals()
+        check_cancelled()
         with nogil:
             row = &edges[k - 1, 0]
             row[0], row[k] = 0, n

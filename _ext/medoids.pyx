@@ -13,8 +13,11 @@ from vector cimport LANES, lane_sum, load, splat, vec, vmin, where_equal
 
 import numpy as np
 
+from tsdisc._threads import check_cancelled
+
 cdef enum:
     MOST_MASKED = 2 * LANES  # with more medoids, one scalar pass beats a masked pass for each
+    DISTANCES_PER_TURN = 50_000_000  # between two looks for Ctrl-C
 
 cdef struct Points:
     Py_ssize_t n, k
@@ -29,6 +32,7 @@ def swap(const double[:, ::1] distances, int64_t[::1] medoids, double least_gain
     cdef double[:, ::1] work = np.empty((4, n))
     cdef Points points = Points(n, k, &work[0, 0], &work[1, 0], &work[2, 0])
     cdef double* changes = &work[3, 0]
+    cdef Py_ssize_t n_read = 0
     with nogil:
         assign(&points, &distances[0, 0], &medoids[0])
         while n_idle < n:
@@ -38,10 +42,15 @@ def swap(const double[:, ::1] distances, int64_t[::1] medoids, double least_gain
                 if changes[i] < changes[best] - least_gain:
                     best = i
             if changes[best] < -least_gain:
-                medoids[best], n_idle = candidate, 0
+                medoids[best], n_idle, n_read = candidate, 0, n_read + k * n
                 assign(&points, &distances[0, 0], &medoids[0])
             n_idle += 1
             candidate = (candidate + 1) % n
+            n_read += n
+            if n_read > DISTANCES_PER_TURN:
+                n_read = 0
+                with gil:
+                    check_cancelled()
     return np.sum(work[0])
 
 

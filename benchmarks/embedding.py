@@ -1,5 +1,6 @@
-"""What tsdisc costs the program around it: import, calls, Ctrl-C, the GIL and memory (Linux)."""
+"""What tsdisc costs the program around it: import, calls, Ctrl-C and the GIL (not Windows)."""
 
+import compileall
 import os
 import shutil
 import signal
@@ -8,7 +9,9 @@ import sys
 import tempfile
 import threading
 import time
+import warnings
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from importlib import import_module
 from pathlib import Path
@@ -17,10 +20,9 @@ from typing import Any
 from harness import best_time, run  # isort: skip
 
 import numpy as np
-import psutil
 
 import tsdisc
-from tsdisc import binning, distance, hmm
+from tsdisc import binning, classify, cluster, distance, hmm, preprocess
 
 CHAIN = np.full(4, 0.25), 0.96 * np.eye(4) + 0.01
 MODEL = hmm.GaussianHMM.from_params(*CHAIN, [0.0, 2, 4, 6], np.ones(4))
@@ -32,6 +34,7 @@ def imports(_: Path) -> None:
         command = [sys.executable, "-c", timed]
         return min(float(subprocess.check_output(command)) for _ in range(15))
 
+    compileall.compile_dir(Path(tsdisc.__file__).parent, quiet=1)  # as pip does
     numpy = seconds("import numpy")
     for statement in ("import tsdisc", "import tsdisc.hmm", "from tsdisc import discretize"):
         ours = seconds(statement)
@@ -65,80 +68,59 @@ def cython_api(_: Path) -> None:
     print(f"  filter_step: {best_time(partial(api.filter, *problem))[0] / n * 1e9:.0f} ns")
 
 
-def interrupt(_: Path) -> None:
-    x = np.tile(MODEL.sample(10**6)[0], 30)
+def interrupt_models(_: Path) -> None:
+    x = np.tile(MODEL.sample(10**6)[0], 10)
     endless = partial(hmm.GaussianHMM, n_init=1, tol=None)
-    calls: dict[str, Callable[[], Any]] = {
-        "HMM fit": lambda: endless(4).fit(x),
-        "HMM fit, 2 threads": lambda: endless(4, n_jobs=2).fit(x),
-        "HMM fit, 64 states": lambda: endless(64, means=range(64)).fit(x),
-        "HMM fit, 256 states": lambda: endless(256, means=range(256)).fit(x),
-        "HMM fit, min_duration": lambda: endless(4, min_duration=10).fit(x),
-        "discretize": lambda: tsdisc.discretize(x),
-        "segment": lambda: tsdisc.segment(x[: 10**7]),
-        "exact k-means": lambda: binning.KMeans1D(32).fit(x[: 10**6] + x[: 10**6][::-1]),
-        "dtw": lambda: distance.dtw(x[: 10**6], x[: 10**6]),
-        "long pairs, 2 threads": lambda: distance.pairwise(x[: 10**7].reshape(10, -1), n_jobs=2),
-        "short pairs, 2 threads": lambda: distance.pairwise(x[: 10**6].reshape(2000, -1), n_jobs=2),
-    }
-    for name, call in calls.items():
-        print(f"  {name:<26}{ctrl_c(call)}", flush=True)
+    for name in ("auto", "hmm", "kmeans", "mdl"):
+        ctrl_c(f"discretize, {name}", partial(tsdisc.discretize, x, method=name))
+    ctrl_c("HMM fit, 2 threads", lambda: endless(4, n_jobs=2).fit(x))
+    ctrl_c("HMM fit, 256 states", lambda: endless(256, means=range(256)).fit(x))
+    ctrl_c("HMM fit, min_duration", lambda: endless(4, min_duration=10).fit(x))
+    ctrl_c("segment", lambda: tsdisc.segment(x))
+    ctrl_c("RunningMedian(10001)", lambda: preprocess.RunningMedian(10_001).fit_transform(x))
+    ctrl_c("dominant_periods", lambda: preprocess.dominant_periods(x))
 
 
-def ctrl_c(call: Callable[[], Any], after: float = 1.5) -> str:
-    """Another thread ticks every millisecond, and then sends the signal."""
-    ticks, done = [time.perf_counter()], threading.Event()
+def interrupt_collections(_: Path) -> None:
+    x = np.tile(MODEL.sample(10**6)[0], 10)
+    long, many, short = x.reshape(10, -1), x.reshape(10**4, -1), x[:320_000].reshape(10**4, -1)
+    ctrl_c("dtw", lambda: distance.dtw(long[0], long[1]))
+    ctrl_c("long pairs, 2 threads", lambda: distance.pairwise(long, n_jobs=2))
+    ctrl_c("many pairs, 2 threads", lambda: distance.pairwise(many, n_jobs=2))
+    forest = classify.TimeSeriesForest(n_jobs=2)
+    for model in (cluster.KMedoids(50), cluster.Divisive(4), cluster.Agglomerative(4)):
+        ctrl_c(type(model).__name__, partial(model.set_params(metric="euclidean").fit, short))
+    ctrl_c("forest, 2 threads", lambda: forest.fit(many, np.arange(len(many)) % 2))
+
+
+def ctrl_c(case: str, call: Callable[[], Any], after: float = 2.5) -> None:
+    """A signal comes every 10 ms, so the longest wait for one is the worst moment for Ctrl-C.
+
+    The last one is a Ctrl-C. Another thread, which ticks every millisecond, waits for the GIL.
+    """
+    handled, ticks, done = [time.perf_counter()], [time.perf_counter()], threading.Event()
+
+    def handle(*_: object) -> None:
+        handled.append(time.perf_counter())
+        if handled[-1] - handled[0] > after:
+            signal.setitimer(signal.ITIMER_REAL, 0)
+            raise KeyboardInterrupt
 
     def tick() -> None:
-        while ticks[-1] - ticks[0] < after:
-            if done.wait(0.001):
-                return
+        while not done.wait(0.001):
             ticks.append(time.perf_counter())
-        os.kill(os.getpid(), signal.SIGINT)
 
     threading.Thread(target=tick).start()
-    try:
+    signal.signal(signal.SIGALRM, handle)
+    signal.setitimer(signal.ITIMER_REAL, 0.01, 0.01)
+    with suppress(KeyboardInterrupt):
         call()
-        stopped = "ends before the signal"
-    except KeyboardInterrupt:
-        stopped = f"stops {1e3 * (time.perf_counter() - ticks[-1]):.0f} ms after Ctrl-C"
-    finally:
-        done.set()
-    return f"{stopped}; another thread waits {1e3 * np.diff(ticks).max():.0f} ms at most"
-
-
-def memory(_: Path) -> None:
-    """Input and output are mapped files, so all the anonymous memory is working memory."""
-    n, piece = 10**8, MODEL.sample(10**6)[0]
-    for dtype, gaps in ((np.float32, False), (np.float64, False), (np.float32, True)):
-        piece[::1000] = np.nan if gaps else 0
-        with tempfile.TemporaryDirectory() as folder:
-            x = np.memmap(Path(folder, "x"), dtype, "w+", shape=n)
-            x.reshape(-1, len(piece))[:] = piece
-            out = np.memmap(Path(folder, "labels"), np.int64, "w+", shape=n)
-            model = hmm.GaussianHMM(4)
-            for name, call in (("fit", model.fit), ("predict", partial(model.predict, out=out))):
-                seconds, peak = watched(partial(call, x))
-                case = f"{name}, {dtype.__name__}{', gaps' * gaps}"
-                print(f"  {case:<24}{seconds:5.1f} s, {peak / 1e6:.0f} MB", flush=True)
-
-
-def watched(call: Callable[[], Any]) -> tuple[float, int]:
-    """The time, and the most anonymous memory added, sampled every 2 ms."""
-    me, done, sizes = psutil.Process(), threading.Event(), []
-
-    def watch() -> None:
-        while not sizes or not done.wait(0.002):
-            sizes.append((usage := me.memory_info()).rss - usage.shared)
-
-    (watcher := threading.Thread(target=watch)).start()
-    time.sleep(0.01)
-    started = time.perf_counter()
-    call()
+        signal.setitimer(signal.ITIMER_REAL, 0)
     done.set()
-    watcher.join()
-    return time.perf_counter() - started, max(sizes) - sizes[0]
+    waits = [1e3 * np.diff([*times, time.perf_counter()]).max() for times in (handled, ticks)]
+    print(f"  {case:<26}longest wait: Ctrl-C {waits[0]:4.0f} ms, GIL {waits[1]:4.0f}", flush=True)
 
 
 if __name__ == "__main__":
-    run(imports, cython_api, interrupt, memory)
+    warnings.simplefilter("ignore", tsdisc.ConvergenceWarning)
+    run(imports, cython_api, interrupt_models, interrupt_collections)

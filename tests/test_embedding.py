@@ -12,13 +12,14 @@ import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
 import tsdisc
-from tsdisc import binning, classify, distance, hmm
+from tsdisc import _kernels, _threads, binning, classify, distance, hmm
 
 CHAIN = np.array([0.5, 0.5]), np.array([[0.95, 0.05], [0.1, 0.9]])
 MODEL = hmm.GaussianHMM.from_params(*CHAIN, [0.0, 3.0], [1.0, 1.0], n_jobs=2)
@@ -74,10 +75,11 @@ def test_out_may_not_be_the_input():
 
 
 def test_one_model_serves_many_threads():
-    model = hmm.GaussianHMM(2).fit(X[:5000])
+    model, result = hmm.GaussianHMM(2).fit(X[:5000]), tsdisc.discretize(X[:5000])
 
     def use(x):
-        return model.predict(x), model.predict_proba(x), model.score(x), model.stream().update(x)
+        labels = result.apply(x).labels, result.stream().update(x), model.stream().update(x)
+        return *labels, model.predict(x), model.predict_proba(x), model.score(x)
 
     pieces = np.split(X, 20)
     with ThreadPoolExecutor(8) as pool:
@@ -95,6 +97,9 @@ ENDLESS_CALLS = {
         model=endless_fit(), n_jobs=n_jobs
     ).fit(SERIES, np.arange(30) % 2),
     "long pairs": lambda n_jobs: distance.pairwise(LONG, LONG, n_jobs=n_jobs),
+    "medoid swaps that never gain": lambda n_jobs: _threads.map_tasks(
+        lambda first: _kernels.medoids.swap(1 - np.eye(99), np.array([first]), -1), [0, 1], n_jobs
+    ),
 }
 
 
@@ -111,6 +116,29 @@ def test_ctrl_c_stops_a_call_that_would_take_hours_and_its_threads(call, n_jobs,
             break
         time.sleep(0.1)
     assert not left
+
+
+@pytest.mark.parametrize("n_jobs", [1, 2])
+def test_ctrl_c_does_not_wait_for_a_long_routine_of_a_library(n_jobs, request):
+    released, ended = threading.Event(), []
+    request.addfinalizer(released.set)
+
+    def routine(is_first):
+        if is_first:
+            threading.Timer(0.1, _thread.interrupt_main).start()
+        ended.append(released.wait(60))
+
+    with pytest.raises(KeyboardInterrupt):
+        _threads.map_tasks(
+            lambda task: _threads.detached(partial(routine, task), 10**9), [True, False], n_jobs
+        )
+    assert not ended
+
+
+def test_a_long_routine_of_a_library_gives_its_answer_or_its_error():
+    assert _threads.detached(lambda: 7, 10**9) == 7
+    with pytest.raises(TimeoutError, match="its own"):
+        _threads.detached(Mock(side_effect=TimeoutError("its own")), 10**9)
 
 
 @pytest.mark.filterwarnings("ignore:.*fork.*")  # about the threads of other libraries

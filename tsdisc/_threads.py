@@ -10,6 +10,8 @@ from typing import Any, TypeVar
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
+LONG_STEP = 2_000_000  # values; a step on fewer ends well within a second
+
 _this_thread = threading.local()
 
 
@@ -47,8 +49,28 @@ def map_tasks(work: Callable[[Task], Result], tasks: Sequence[Task], n_jobs: int
         pool.shutdown(cancel_futures=True)
 
 
+def detached(step: Callable[[], Result], n_values: int) -> Result:
+    """A library's routine that releases the GIL, but never looks for Ctrl-C.
+
+    A long one gets a thread, which Ctrl-C leaves to finish alone; so it must change no input.
+    """
+    if n_values < LONG_STEP:
+        return step()
+    from concurrent.futures import ThreadPoolExecutor
+
+    pool = ThreadPoolExecutor(1)  # no daemon: SciPy's FFT aborts if Python ends under it
+    future = pool.submit(step)
+    try:
+        return _wait_for(future)
+    finally:
+        pool.shutdown(wait=future.done())
+
+
 def check_cancelled() -> None:
-    """A long task calls this now and then, since Ctrl-C reaches only the main thread."""
+    """A long task calls this now and then, since Ctrl-C reaches only the main thread.
+
+    There, any call of a Python function takes the signal, so kernels need no other check.
+    """
     if hasattr(_this_thread, "cancelled") and _this_thread.cancelled.is_set():
         raise KeyboardInterrupt
 
@@ -60,6 +82,7 @@ def _watch(cancelled: threading.Event) -> None:
 def _wait_for(future: Any) -> Any:
     """In short turns, since Windows lets no Ctrl-C into a wait."""
     while not future.done():
+        check_cancelled()
         with suppress(TimeoutError):
             future.exception(timeout=0.1)
     return future.result()

@@ -9,7 +9,7 @@ from tsdisc import _kernels
 from tsdisc._checks import check_count
 from tsdisc._optional import require
 from tsdisc._series.collection import Collection
-from tsdisc._threads import map_tasks
+from tsdisc._threads import detached, map_tasks
 from tsdisc._typing import Array, Floats, Ints
 from tsdisc.classify._classifier import Classifier
 from tsdisc.features._batch import standardized
@@ -117,7 +117,11 @@ def _grow(
     model = require("sklearn.tree", "ml").DecisionTreeClassifier(
         criterion="entropy", random_state=seed
     )
-    with require("sklearn", "ml").config_context(skip_parameter_validation=True):
-        tree = model.fit(answers.T, codes, check_input=False).tree_
+
+    def fit() -> Any:
+        with require("sklearn", "ml").config_context(skip_parameter_validation=True):
+            return model.fit(answers.T, codes, check_input=False).tree_
+
+    tree = detached(fit, answers.size * len(codes).bit_length())  # it sorts them at every depth
     children = np.column_stack([tree.children_left, tree.children_right]).astype(np.int64)
     return questions[np.maximum(tree.feature, 0)], tree.threshold, children, tree.value[:, 0]

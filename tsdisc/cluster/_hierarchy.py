@@ -2,12 +2,14 @@
 
 import heapq
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from tsdisc._checks import check_choice
 from tsdisc._optional import require
+from tsdisc._threads import detached
 from tsdisc._typing import Bools, Floats, Ints
 from tsdisc.cluster._clusterer import Clusterer, Partitioner
 
@@ -151,12 +153,16 @@ class Divisive(Hierarchy):
                 part = members[chosen]
                 tree[row, side] = part[0]
                 if len(part) > 1:
-                    inside = within.compress(chosen, axis=0).compress(chosen, axis=1)
+                    inside = detached(partial(_among, within, chosen), within.size)
                     heapq.heappush(
                         waiting, (-inside.max(), part[0], part, inside, tree[row, side:])
                     )
         tree[:, :2].sort(axis=1)
         return tree
+
+
+def _among(distances: Floats, chosen: Bools) -> Floats:
+    return distances.compress(chosen, axis=0).compress(chosen, axis=1)
 
 
 def _splinter(distances: Floats) -> Bools:

@@ -9,6 +9,7 @@ from tsdisc._checks import check_count, check_number
 from tsdisc._optional import require
 from tsdisc._series import Series, as_series
 from tsdisc._series.axis import is_plain_number
+from tsdisc._threads import detached
 from tsdisc._transformer import SeriesTransformer, in_user_shape
 from tsdisc._typing import Floats
 from tsdisc.preprocess._pieces import (
@@ -224,7 +225,8 @@ def _highest_peak(grid: Floats) -> float | None:
     from scipy.fft import next_fast_len, rfft
 
     size = 2 * next_fast_len(PADDING * len(grid) // 2, real=True)
-    heights = np.abs(rfft(grid * np.hanning(len(grid) + 2)[1:-1], size))
+    tapered = grid * np.hanning(len(grid) + 2)[1:-1]
+    heights = np.abs(detached(lambda: rfft(tapered, size), size))
     heights = np.append(heights, heights[-2])  # the spectrum mirrors at half a cycle a step
     lowest = math.floor(2 * size / len(grid))
     inner = heights[lowest:-1]

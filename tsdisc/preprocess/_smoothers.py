@@ -15,6 +15,7 @@ from tsdisc.preprocess._pieces import bridged, map_pieces, run_means
 
 # The kernel takes time in proportion to the window; beyond this SciPy's heaps are quicker.
 WIDEST_MEDIAN_PER_LANE = 64
+HEAP_WORK = 256  # for a sample, whatever the window
 WORK_PER_CALL = 1 << 28
 
 
@@ -63,9 +64,7 @@ class RunningMedian(Smoother):
         n_lanes = _kernels.windows.N_LANES
         if window <= WIDEST_MEDIAN_PER_LANE * n_lanes:
             return _slide(_kernels.windows.median, padded, window, np.empty((window + 2) * n_lanes))
-        from scipy.ndimage import median_filter
-
-        return median_filter(padded, window)[window // 2 : -(window // 2)]
+        return _slide(_wide_median, padded, window, work_per_sample=HEAP_WORK)
 
 
 class SavitzkyGolay(Smoother):
@@ -136,9 +135,19 @@ def _mirrored(values: Floats, window: int) -> tuple[Floats, int]:
     return np.concatenate([values[half:0:-1], values, values[-2 : -half - 2 : -1]]), 2 * half + 1
 
 
-def _slide(kernel: Any, values: Floats, window: int, *more: Floats) -> Floats:
+def _wide_median(values: Floats, result: Floats) -> None:
+    from scipy.ndimage import median_filter
+
+    half = (len(values) - len(result)) // 2
+    result[:] = median_filter(values, 2 * half + 1)[half:-half]
+
+
+def _slide(
+    kernel: Any, values: Floats, window: int, *more: Floats, work_per_sample: int | None = None
+) -> Floats:
+    """In calls short enough for Ctrl-C. By default the work on a sample is the window."""
     result = np.empty(len(values) - window + 1)
-    size = max(window, WORK_PER_CALL // window)
+    size = max(window, WORK_PER_CALL // (work_per_sample or window))
     for start in range(0, len(result), size):
         kernel(values[start : start + size + window - 1], result[start : start + size], *more)
     return result
