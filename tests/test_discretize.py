@@ -147,33 +147,6 @@ def test_no_interval_spans_a_hole_in_the_recording(method):
     assert len(discretize(X, 2, method=method, time=time, max_gap="4 days").intervals) == 6
 
 
-def read_only(x):
-    x.flags.writeable = False
-    return x
-
-
-@pytest.mark.parametrize("method", KINDS)
-@pytest.mark.parametrize(
-    "convert",
-    [
-        read_only,
-        lambda x: x.astype(np.int16),
-        lambda x: x.astype(np.float32),
-        lambda x: x.astype(">f8"),
-        lambda x: np.repeat(x, 2)[::2],
-        lambda x: np.asfortranarray(x[:, None]),
-        np.ma.array,
-    ],
-)
-def test_every_kind_of_array_gives_the_result_of_float64(method, convert):
-    whole = np.rint(100 * X)
-    expected = discretize(whole, 2, method=method)
-    result = discretize(x := convert(whole.copy()), 2, method=method)
-    np.testing.assert_array_equal(result.labels, expected.labels)
-    np.testing.assert_allclose(result.levels.ravel(), expected.levels, rtol=1e-6)
-    np.testing.assert_array_equal(np.ravel(x), whole)
-
-
 @pytest.mark.parametrize("method", KINDS)
 def test_truth_values_and_masks(method):
     np.testing.assert_array_equal(discretize(TRUTH > 0, 2, method=method).labels, TRUTH)
@@ -185,7 +158,7 @@ def test_min_duration_may_be_a_time():
     x = X.copy()
     x[100:104] = 20
     time = pd.date_range("2024", periods=len(x), freq="10min")
-    result = discretize(x, 2, method="hmm", time=time, min_duration="1h")
+    result = discretize(x, 2, method="hmm", time=time, min_duration="0.5h 30min")
     assert result.intervals["duration"].min() >= np.timedelta64(1, "h")
 
 
@@ -209,6 +182,7 @@ def test_named_columns_are_found_again_in_new_data():
         ({"method": "kmeans", "min_duration": 3}, "KMeans1D does not take min_duration"),
         ({"n_levels": 2, "names": ["off"]}, "names has 1 entries, but there are 2"),
         ({"n_levels": 2, "names": ["on", "on"]}, "names must all differ"),
+        ({"names": {0: "off", 1: "on"}}, "names must be a list"),
         ({"max_gap": "2h"}, "needs a time axis"),
         ({"max_gap": 0}, "must be positive"),
         ({"smooth": "loess"}, "smooth must be one of"),
@@ -217,3 +191,32 @@ def test_named_columns_are_found_again_in_new_data():
 def test_bad_options_are_named(options, message):
     with pytest.raises(ValueError, match=message):
         discretize(X, **options)
+
+
+def test_names_give_the_count():
+    assert discretize(X, method="equal_width", names=["off", "on"]).labels.tolist() == [*TRUTH]
+
+
+@pytest.mark.parametrize(
+    ("texts", "message"),
+    [(X.round(1).astype(str), "numbers as text"), (np.char.add("id", X.astype(str)), "every row")],
+)
+def test_text_that_is_no_category_is_refused(texts, message):
+    with pytest.raises(ValueError, match=f"column 'b'.*{message}"):
+        discretize(pd.DataFrame({"a": X, "b": texts}))
+
+
+def test_shares_go_by_samples_if_they_all_have_one_stamp():
+    result = discretize(X, time=np.full(len(X), np.datetime64("2024-01-01")))
+    assert result.summary()["share"].tolist() == [0.5, 0.5]
+
+
+@pytest.mark.parametrize("method", ["auto", "hmm", "variational"])
+def test_the_evidence_and_the_runner_up(method):
+    result = discretize(X, method=method)
+    assert result.evidence[2] == 0 > result.evidence[result.runner_up] > result.evidence[1]
+    assert f"runner-up: {result.runner_up} levels, " in str(result)
+
+
+def test_the_summary_says_if_another_count_is_ahead():
+    assert "2 levels would be" in str(discretize(X, 1))

@@ -105,6 +105,12 @@ def test_the_tree_marks_the_breaks_in_use():
     assert sorted(line[0, 0] for line in drawn(ax, LineCollection)[1].get_segments()) == [30, 90]
 
 
+def test_a_segment_in_a_hole_has_no_mean():
+    x = np.concatenate([X, np.full(200, np.nan), X])
+    means = drawn(plot.segments(x, [150, 250]), LineCollection)[1].get_segments()
+    assert [line[0, 1] for line in means if len(line)] == [5, 5]
+
+
 def test_an_alignment_links_each_pair():
     ax = plot.alignment([0, 1, 0], [0, 0, 1, 0], [(0, 0), (0, 1), (1, 2), (2, 3)])
     assert [line.get_xdata().tolist() for line in ax.lines[:-2]] == [[0, 0], [0, 1], [1, 2], [2, 3]]

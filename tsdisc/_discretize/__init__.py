@@ -38,7 +38,7 @@ def discretize(
         topology: "cyclic", "left_right", or a mask of the allowed transitions.
         smooth: "mean", "median", "savgol", "paa" or "tree", a (name, window) pair, or a step of
             `tsdisc.preprocess`, applied first. The default method needs none.
-        names: One for each level, lowest first.
+        names: One for each level, lowest first. They also give the count.
         by: Splits a long table into series: a column's name, several, or a key for each row.
         shared: Whether several series have the same levels, or each its own.
         random_state: Seeds the starts that are random.

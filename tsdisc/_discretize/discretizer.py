@@ -9,9 +9,11 @@ from tsdisc._checks import check_count
 from tsdisc._discretize.by_bins import BinStream, bounds_of, check_one_variable, label_by_bins
 from tsdisc._discretize.methods import estimator_for
 from tsdisc._discretize.misfits import warn_of_misfits, without_context
+from tsdisc._discretize.names import given_names, level_names
 from tsdisc._results.discretization import Discretization, Labelling
 from tsdisc._series import Series
 from tsdisc._series.reading import is_name, time_and_keys
+from tsdisc._series.symbols import check_categories
 from tsdisc._series.values import is_several
 from tsdisc._transformer import Transformer
 from tsdisc._typing import Array
@@ -32,7 +34,7 @@ class Discretizer(Transformer):
         levels_: The value of each level, or a row of them for a table.
         names_: The name of each level, or None.
         time_, by_: The names of the columns of time and keys, which `apply` looks for.
-        evidence_: For each count of levels that was weighed, the method's score: higher is better.
+        evidence_: For each count of levels that was weighed, its evidence in nats less the best.
     """
 
     n_levels: int | None = None
@@ -91,6 +93,8 @@ class Discretizer(Transformer):
 
     def _new_estimator(self) -> Any:
         n_levels = None if self.n_levels is None else check_count("n_levels", self.n_levels)
+        if (names := given_names(self.names)) and isinstance(self.method, str):
+            n_levels = n_levels or len(names)
         offered = {"random_state": self.random_state, "n_jobs": self.n_jobs}
         estimator = estimator_for(
             self.method,
@@ -106,9 +110,12 @@ class Discretizer(Transformer):
         estimator = self._new_estimator()
         options = time_and_keys(x, time, by) | {"max_gap": self.max_gap}
         if not isinstance(estimator, Binning):
-            return estimator._learn_columns(x, **options)
-        columns, series = Columns.learn(x, None, None, **options)
-        check_one_variable(estimator, series)
+            columns, series = estimator._learn_columns(x, **options)
+            for column, symbols in columns.symbols:
+                check_categories(symbols, len(series), (series.names or {column: column})[column])
+        else:
+            columns, series = Columns.learn(x, None, None, **options)
+            check_one_variable(estimator, series)
         return columns, series
 
     def _fit(self, columns: Columns, series: Series) -> Self:
@@ -117,7 +124,8 @@ class Discretizer(Transformer):
         self.by_ = series.groups.names if series.groups else None
         self.smoother_ = self._fit_smoother(series)
         self._fit_estimator(self._new_estimator(), self._smoothed(series))
-        self.names_ = self._level_names()
+        is_categorical = bool(columns.symbols) and columns.width == 1
+        self.names_ = level_names(self.names, self.levels_, is_categorical)
         return self
 
     def _fit_smoother(self, series: Series) -> Any:
@@ -146,21 +154,8 @@ class Discretizer(Transformer):
             blank = np.full((estimator.n_states_, series.n_variables), np.nan)
             levels = estimator.emissions_.expected(blank, np.eye(estimator.n_states_))
         self.estimator_, self.levels_ = estimator, self.columns_.restore(levels)
-        self.evidence_ = dict(getattr(estimator, "evidence_", {}))
-
-    def _level_names(self) -> list[Any] | None:
-        if self.names is None:
-            is_categorical = self.columns_.symbols and self.columns_.width == 1
-            return _told_apart(self.levels_.ravel().tolist()) if is_categorical else None
-        names = np.array(self.names, object, ndmin=1).tolist()
-        if len({*names}) < len(names):
-            raise ValueError(f"names must all differ, not {names}")
-        if len(names) != len(self.levels_):
-            raise ValueError(
-                f"names has {len(names)} entries, but there are {len(self.levels_)} levels"
-                + "; pass n_levels to fix their count" * (self.n_levels is None)
-            )
-        return names
+        scores = getattr(estimator, "evidence_", {})
+        self.evidence_ = {n: float(score - max(scores.values())) for n, score in scores.items()}
 
     def _read(self, x: Any, time: Any, by: Any) -> Series:
         self._check_fitted()
@@ -186,14 +181,6 @@ class Discretizer(Transformer):
         for start, stop in np.concatenate([series.gaps, misfit_stretches]).tolist():
             labels[start:stop], confidence[start:stop] = -1, np.nan
         return Labelling(labels, confidence, outliers, misfit_stretches)
-
-
-def _told_apart(symbols: list[Any]) -> list[Any]:
-    """Levels with the same commonest symbol become "sun" and "sun (2)"."""
-    if len({*symbols}) == len(symbols):
-        return symbols
-    counts = [symbols[: i + 1].count(symbol) for i, symbol in enumerate(symbols)]
-    return [f"{symbol}" + f" ({n})" * (n > 1) for symbol, n in zip(symbols, counts, strict=True)]
 
 
 def _forget_start(hmm: Any) -> None:

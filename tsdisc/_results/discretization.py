@@ -85,7 +85,7 @@ class Discretization(Result):
 
     @property
     def evidence(self) -> Any:
-        """The method's score for each count of levels that it weighed; higher is better."""
+        """For each count of levels that the method weighed, its evidence in nats less the best."""
         return self._of_models(lambda model: model.evidence_)
 
     @property
@@ -139,12 +139,17 @@ class Discretization(Result):
         notes = [count_of(self.n_outliers, "outlier")] * (self.n_outliers > 0) + self._gap_notes()
         if n_lost := int(np.diff(self._labelling.misfit_stretches).sum()):
             notes.append(f"no level fits {count_of(n_lost, 'sample')}")
+        if len(models) == 1:
+            notes += _evidence_notes(models[0])
         is_split = self._series.is_list and (
             per_series or isinstance(self, SeparateDiscretizations)
         )
         if is_split and len(models) == 1:
             models = models * len(self.keys)
-        return Summary(headline, level_table(intervals, models, is_split), notes, self._series)
+        # A day's samples may all bear its date, which says nothing of how long each lasted.
+        by_samples = all(axis.stamps[0] == axis.stamps[-1] for axis in self._series.axes or ())
+        table = level_table(intervals, models, is_split, by_samples)
+        return Summary(headline, table, notes, self._series)
 
     def plot(self, kind: str = "levels", *, ax: Any = None) -> Any:
         """Draw the result, and return the matplotlib Axes, or an array of them for several.
@@ -225,3 +230,16 @@ class SeparateDiscretizations(Discretization):
 def _runner_up(model: Any) -> int | None:
     others = {n: score for n, score in model.evidence_.items() if n != len(model.levels_)}
     return max(others, key=others.__getitem__, default=None)
+
+
+def _evidence_notes(model: Any) -> list[str]:
+    other, own = _runner_up(model), model.evidence_.get(len(model.levels_))
+    if other is None or own is None:
+        return []
+    lead, levels = own - model.evidence_[other], count_of(other, "level")
+    margin = f"{abs(lead):,.{int(abs(lead) < 100)}f} nats"
+    return [
+        f"runner-up: {levels}, {margin} behind"
+        if lead >= 0
+        else f"{levels} would be {margin} ahead"
+    ]

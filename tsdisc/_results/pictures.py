@@ -8,7 +8,7 @@ import numpy as np
 from tsdisc import plot
 from tsdisc._series import Series
 from tsdisc._series.blocks import blocks
-from tsdisc.plot._in_time import MOST_PANELS, Trace, draw_strips, draw_traces
+from tsdisc.plot._panels import MOST_PANELS, Trace, draw_strips, draw_traces
 
 
 def _parts(series: Series, panels_each: int) -> list[tuple[Series, slice, Any]]:

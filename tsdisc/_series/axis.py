@@ -18,6 +18,7 @@ HOUR = 3600
 DAY = 24 * HOUR
 STEPS_PROBED = 1 << 14
 GOLDEN_RATIO = (5**0.5 - 1) / 2
+DURATION = re.compile(r"\s*(\d+\.?\d*|\.\d+)\s*(ms|[a-z]+?)s?(?![a-z])\s*")
 SECONDS_IN = {
     "ms": 1e-3, "s": 1, "sec": 1, "second": 1, "min": 60, "minute": 60, "h": 3600, "hour": 3600,
     "d": 86400, "day": 86400, "w": 604800, "week": 604800,
@@ -143,18 +144,19 @@ def _count_falls(ticks: Array) -> int:
 
 
 def as_seconds(name: str, duration: Any) -> float:
-    """A timedelta, or text such as "90s", "15 min" or "2 days", in seconds."""
+    """A timedelta, or text such as "90s", "1h 30min" or "2 days", in seconds."""
     if isinstance(duration, datetime.timedelta):
         return duration.total_seconds()
     if isinstance(duration, np.timedelta64):
         return float(duration / SECOND)
-    match = re.fullmatch(r"\s*(\d+\.?\d*|\.\d+)\s*(ms|[a-z]+?)s?\s*", str(duration).lower())
-    if not match or match[2] not in SECONDS_IN:
+    text = str(duration).lower()
+    terms = DURATION.findall(text)
+    if not terms or DURATION.sub("", text) or any(unit not in SECONDS_IN for _, unit in terms):
         raise ValueError(
             f"{name} must be a number, a timedelta, or text such as '15min' with a unit of "
             f"ms, s, min, h, d or w, not {duration!r}"
         )
-    return float(match[1]) * SECONDS_IN[match[2]]
+    return sum(float(count) * SECONDS_IN[unit] for count, unit in terms)
 
 
 def is_plain_number(value: Any) -> bool:

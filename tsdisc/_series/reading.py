@@ -104,6 +104,8 @@ def _check_container(x: Any, name: str) -> None:
         return
     if isinstance(x, str | os.PathLike):
         raise TypeError(f"{name} is the name of a file or other text; pass the data themselves")
+    if type(x).__name__.endswith("GroupBy"):
+        raise TypeError(f"{name} is grouped already; pass the table itself, and by=")
     is_lazy = isinstance(x, Iterator) or hasattr(type(x), "collect")
     has_fields = isinstance(x, np.ndarray) or hasattr(type(x), "column_names")
     if is_lazy or has_fields or (isinstance(x, Mapping) and not hasattr(x, "shape")):

@@ -1,5 +1,6 @@
 """Columns of labels of any kind, as codes 0, 1, ... with NaN for a missing one."""
 
+import re
 from numbers import Number
 from typing import Any
 
@@ -9,6 +10,8 @@ from tsdisc._series.values import as_floats, is_frame
 from tsdisc._typing import Array, Floats
 
 MOST_SYMBOLS = 100_000
+FEW_SYMBOLS = 20  # so few are categories, whatever they look like
+NUMBER = re.compile(r"\s*[-+]?\d*[.,]?\d+([eE][-+]?\d+)?\s*")
 
 
 def split_columns(x: Any) -> list[Any]:
@@ -48,6 +51,20 @@ def find_symbols(column: Any) -> list[Any]:
     if len(found) > MOST_SYMBOLS:
         raise ValueError(f"a column has {len(found)} categories, above the limit of {MOST_SYMBOLS}")
     return sorted(found, key=lambda s: (0, s, "") if isinstance(s, Number) else (1, 0, str(s)))
+
+
+def check_categories(symbols: list[Any], n_samples: int, name: Any) -> None:
+    """Refuse text that was hardly meant as categories: no level would be found in it."""
+    texts = [symbol for symbol in symbols if isinstance(symbol, str)]
+    if len(texts) <= FEW_SYMBOLS:
+        return
+    if 2 * sum(bool(NUMBER.fullmatch(text)) for text in texts) > len(texts):
+        raise ValueError(
+            f"column {name!r} holds numbers as text; convert it, as pandas.to_numeric does, or "
+            "give its categories as integers to a CategoricalHMM"
+        )
+    if len(texts) > 0.9 * n_samples:
+        raise ValueError(f"column {name!r} has another text in nearly every row; leave it out")
 
 
 def encode(column: Any, symbols: list[Any]) -> Floats:

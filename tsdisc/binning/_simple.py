@@ -45,8 +45,9 @@ def _shortest_decimal(number: float, slack: float) -> float:
 class SAXBinning(Binning):
     """SAX's symbol for every sample: Gaussian quantiles about the training mean and deviation.
 
-    `n_levels=None` takes 4. A flat series gets the middle symbol. To average over frames first,
-    put `tsdisc.preprocess.FrameMean` before it; for words, see `tsdisc.symbolic.SAX`.
+    `n_levels=None` takes 4, or 1 for a flat series, which otherwise gets the middle symbol. To
+    average over frames first, put `tsdisc.preprocess.FrameMean` before it; for words, see
+    `tsdisc.symbolic.SAX`.
     """
 
     def _cuts(self, series: Series, column: int, n_levels: int | None) -> RoundedCuts:
@@ -57,7 +58,8 @@ class SAXBinning(Binning):
         scale = deviation[0] or abs(mean[0]) or 1.0
         low, high = mean[0] - scale, mean[0] + scale
         check_magnitude(low, high)
-        cuts = np.unique(mean[0] + scale * gaussian_cuts(n_levels or SAX_LEVELS))
+        n_levels = n_levels or (SAX_LEVELS if deviation[0] else 1)
+        cuts = np.unique(mean[0] + scale * gaussian_cuts(n_levels))
         return RoundedCuts(cuts, 2 * rounding_slack(low, high))
 
 

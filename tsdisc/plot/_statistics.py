@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from tsdisc._series import as_floats
-from tsdisc._series.axis import SECOND
+from tsdisc._series.axis import DAY, HOUR, SECOND
 from tsdisc._text import duration_text
 from tsdisc._typing import Array
 from tsdisc.plot import _style
@@ -14,11 +14,19 @@ from tsdisc.plot._timeline import COLUMNS
 
 MOST_WRITTEN = 12
 MOST_NAMED = 30
-ROUND_SECONDS = (1, 10, 60, 600, 3600, 6 * 3600, 86400, 7 * 86400, 30 * 86400, 365 * 86400)
+MOST_TICKS = 9
+ROUND_SECONDS = np.concatenate(
+    [
+        np.outer(10.0 ** np.arange(-6, 0), [1, 2, 5]).ravel(),
+        np.outer([1, 60], [1, 2, 5, 10, 30]).ravel(),
+        HOUR * np.array([1, 2, 4, 6, 12]),
+        DAY * np.array([1, 2, 4, 7, 14, 30, 90, 180, 365, 730, 1825, 3650, 36500]),
+    ]
+)
 
 
 def evidence(scores: Mapping[int, float], *, chosen: int | None = None, ax: Any = None) -> Any:
-    """How far the score of each count of levels lies below the best. Higher is better."""
+    """How far the evidence for each count of levels, in nats, lies below the best."""
     if not scores:
         raise ValueError("there is no evidence to draw: the method weighed no counts of levels")
     [ax] = _style.panels(ax, 1, (5.5, 3.6))
@@ -32,7 +40,8 @@ def evidence(scores: Mapping[int, float], *, chosen: int | None = None, ax: Any 
     ax.set_yscale("symlog", linthresh=1)  # the worst counts would flatten the close ones
     ax.set_ylim(2 * np.min(behind, initial=-1, where=np.isfinite(behind)), 0.6)
     ax.set_xticks(counts[:: len(counts) // 16 + 1])
-    ax.set(xlabel="number of levels", ylabel="score less the best")
+    ax.yaxis.set_major_formatter("{x:,.0f}")
+    ax.set(xlabel="number of levels", ylabel="evidence (nats below the best)")
     return ax
 
 
@@ -105,10 +114,8 @@ def dwell_times(
 
 def _name_durations(ax: Any) -> None:
     low, high = ax.get_xlim()
-    every = (*10.0 ** np.arange(-6, 0), *ROUND_SECONDS)
-    ticks = [seconds for seconds in every if low <= seconds <= high]
-    if len(ticks) < 3:
-        ticks = np.geomspace(low, high, 5).tolist()
+    ticks = ROUND_SECONDS[slice(*np.searchsorted(ROUND_SECONDS, (low, high)))]
+    ticks = ticks[:: len(ticks) // MOST_TICKS + 1]
     ax.set_xticks(ticks, list(map(duration_text, ticks)))
     ax.set_xticks([], minor=True)
 

@@ -38,6 +38,15 @@ def colours_of(n_levels: int) -> Floats:
     return matplotlib.colors.to_rgba_array([PALETTE[i] for i in CHOICES[max(n_levels, 1) - 1]])
 
 
+def muted_colours(count: int) -> Floats:
+    """For categories that were seen, which must not look like levels."""
+    from matplotlib import colormaps
+
+    if count <= 3:
+        return colormaps["Greys"](np.linspace(0.15, 0.6, count))
+    return colormaps["Set3"](np.arange(count) % 12)
+
+
 def plain(text: Any) -> str:
     """Users' text, kept short and never read as mathematics."""
     shown = one_line(text)

@@ -2,6 +2,7 @@
 
 import io
 import math
+import mmap
 import os
 import sys
 from contextlib import nullcontext
@@ -37,9 +38,9 @@ def read_table(path: str, options: ReadOptions) -> Table:
         if head.startswith(start):
             raise ValueError(f"it is {what}")
     if head.startswith(b"PAR1") and b"\0" in head:
-        table = _typed(_read_parquet(content))
+        table = _typed(_read_parquet(content[:]))
     elif head.startswith(np.lib.format.MAGIC_PREFIX):
-        table = _typed(_read_npy(content))
+        table = _typed(_read_npy(content[:]))
     else:
         content = _decoded(content, options.encoding).encode()  # polars takes UTF-8
         table = read_text(content, options)
@@ -48,20 +49,21 @@ def read_table(path: str, options: ReadOptions) -> Table:
     return table
 
 
-def _bytes_of(path: str) -> bytes:
+def _bytes_of(path: str) -> bytes | mmap.mmap:
+    """Mapping a file saves a copy of it. A pipe has no size, and cannot be mapped."""
     with nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb") as file:
-        size = 0 if path == "-" else os.fstat(file.fileno()).st_size  # a pipe has none
-        pieces: list[bytes] = []
-        piece_size = size or PIPED_AT_ONCE
-        while size <= MOST_BYTES and (piece := file.read(piece_size)):
-            pieces.append(piece)
-            size, piece_size = sum(map(len, pieces)), PIPED_AT_ONCE
+        size = 0 if path == "-" else os.fstat(file.fileno()).st_size
+        if 0 < size <= MOST_BYTES:
+            return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        piped = io.BytesIO()
+        while size <= MOST_BYTES and (piece := file.read(PIPED_AT_ONCE)):
+            size += piped.write(piece)
     if size > MOST_BYTES:
         raise ValueError(f"it is above the limit of {MOST_BYTES >> 30} GiB")
-    return b"".join(pieces)
+    return piped.getvalue()
 
 
-def _decoded(content: bytes, encoding: str | None) -> str:
+def _decoded(content: bytes | mmap.mmap, encoding: str | None) -> str:
     known = [encoding] if encoding else []
     dammit = require("bs4", "cli").UnicodeDammit
     return dammit(content, known, user_encodings=SPREADSHEET_ENCODINGS).unicode_markup
