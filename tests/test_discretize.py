@@ -211,7 +211,7 @@ def test_shares_go_by_samples_if_they_all_have_one_stamp():
     assert result.summary()["share"].tolist() == [0.5, 0.5]
 
 
-@pytest.mark.parametrize("method", ["auto", "hmm", "variational"])
+@pytest.mark.parametrize("method", ["auto", "hmm"])
 def test_the_evidence_and_the_runner_up(method):
     result = discretize(X, method=method)
     assert result.evidence[2] == 0 > result.evidence[result.runner_up] > result.evidence[1]

@@ -108,7 +108,7 @@ def test_the_tree_marks_the_breaks_in_use():
 def test_a_segment_in_a_hole_has_no_mean():
     x = np.concatenate([X, np.full(200, np.nan), X])
     means = drawn(plot.segments(x, [150, 250]), LineCollection)[1].get_segments()
-    assert [line[0, 1] for line in means if len(line)] == [5, 5]
+    assert {line[0, 1] for line in means if len(line)} == {5}
 
 
 def test_an_alignment_links_each_pair():

@@ -238,8 +238,6 @@ def _evidence_notes(model: Any) -> list[str]:
         return []
     lead, levels = own - model.evidence_[other], count_of(other, "level")
     margin = f"{abs(lead):,.{int(abs(lead) < 100)}f} nats"
-    return [
-        f"runner-up: {levels}, {margin} behind"
-        if lead >= 0
-        else f"{levels} would be {margin} ahead"
-    ]
+    if lead < 0:
+        return [f"{levels} would be {margin} ahead"]
+    return [f"runner-up: {levels}, {margin} behind"]
