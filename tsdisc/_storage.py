@@ -7,6 +7,7 @@ import hashlib
 import json
 import math
 import os
+import re
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -14,6 +15,7 @@ from typing import Any
 
 import numpy as np
 
+from tsdisc._checks import check_count
 from tsdisc._estimator import Estimator
 from tsdisc._files import replacing
 from tsdisc.hmm._columns import Columns
@@ -21,7 +23,11 @@ from tsdisc.hmm._emissions import Emissions
 
 FORMAT = "tsdisc model"
 VERSION = 1
-HOMES = ("_discretize", "_levels", "binning", "hmm", "preprocess", "segmentation", "symbolic")
+HOMES = (
+    "_discretize", "_levels", "binning", "classify", "cluster", "features", "hmm", "preprocess",
+    "segmentation", "symbolic",
+)  # fmt: skip
+DTYPES = re.compile(r"U|S|\|O|[<>|][biuf][1248]|[<>][mM]8(\[\w+\])?")
 
 
 def save(model: Estimator, path: str | os.PathLike[str]) -> None:
@@ -43,10 +49,12 @@ def load(path: str | os.PathLike[str]) -> Any:
         document = json.loads(content)
         if not isinstance(document, dict) or document.get("format") != FORMAT:
             raise ValueError("it is JSON of another kind")
-        if (version := document["version"]) <= VERSION:
-            if version < 1 or _digest(document["model"]) != document["sha256"]:
+        if (version := check_count("its version", document["version"])) <= VERSION:
+            if _digest(document["model"]) != document["sha256"]:
                 raise ValueError("its checksum does not match")
-            if not isinstance(model := _decode(document["model"]), Estimator):
+            with np.errstate(all="raise", under="ignore"):
+                model = _decode(document["model"])
+            if not isinstance(model, Estimator):
                 raise ValueError("it holds no model")
             return model
     except (
@@ -54,7 +62,8 @@ def load(path: str | os.PathLike[str]) -> Any:
         LookupError,
         TypeError,
         AttributeError,
-        OverflowError,
+        ArithmeticError,
+        MemoryError,
         RecursionError,
     ) as error:
         raise ValueError(f"{path} is damaged, or is not a tsdisc model: {error}") from None
@@ -99,7 +108,7 @@ def _encode_numpy(value: Any) -> dict[str, Any]:
     items = flat.astype(np.int64) if flat.dtype.kind in "mM" else flat
     return {
         "is": "array" if isinstance(value, np.ndarray) else "scalar",
-        "dtype": "U" if flat.dtype.kind in "UT" else flat.dtype.str,
+        "dtype": {"U": "U", "T": "U", "S": "S"}.get(flat.dtype.kind, flat.dtype.str),
         "shape": list(value.shape),
         "items": _encode(items.tolist()),
     }
@@ -133,16 +142,18 @@ def _decode(node: Any) -> Any:
         case "timedelta":
             return datetime.timedelta(*node["items"])
         case "array" | "scalar" as kind:
-            dtype, items = np.dtype(node["dtype"]), _decode(node["items"])
-            if dtype.kind not in "biufmMOSU" or dtype.itemsize > 1024:
-                raise ValueError(f"it holds an array of {dtype}")
-            array = np.fromiter(items, object).astype(dtype).reshape(node["shape"])
+            if not DTYPES.fullmatch(dtype := node["dtype"]):
+                raise ValueError(f"it holds an array of {dtype!r}")
+            array = np.fromiter(_decode(node["items"]), object).astype(dtype)
+            array = array.reshape(node["shape"])
             return array if kind == "array" else array[()]
         case name if name in _classes():
             value = _classes()[name](**{key: _decode(item) for key, item in node["params"].items()})
             vars(value).update(
                 {k: _decode(item) for k, item in node["state"].items() if _is_state(k)}
             )
+            if not getattr(value, "_is_sound", lambda: True)():
+                raise ValueError(f"the arrays of its {name} do not agree")
             return value
     raise ValueError(f"it holds a {node['is']!r}, which tsdisc does not know")
 

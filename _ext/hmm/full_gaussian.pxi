@@ -25,9 +25,7 @@ cdef class FullGaussian(Emission):
         self.whiteners, self.precisions = whiteners, precisions
         self.n_states, self.width = means.shape
         require(whiteners.shape == (self.n_states, self.width, self.width))
-        require(inverse_units.shape == (self.width,))
-        if self.width > MOST_COLUMNS:
-            raise ValueError(f"a full covariance takes at most {MOST_COLUMNS} columns")
+        require(inverse_units.shape == (self.width,) and self.width <= MOST_COLUMNS)
         self.first_column, self.end_column = first_column, first_column + self.width
         self.n_statistics = self.n_states * (self.width + 1) * (self.width + 1)
 

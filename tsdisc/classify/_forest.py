@@ -74,6 +74,21 @@ class TimeSeriesForest(Classifier):
         map_tasks(vote, range(0, len(votes), SERIES_PER_TASK), self.n_jobs)
         return votes / len(self.roots_)
 
+    def _is_sound(self) -> bool:
+        """For `tsdisc.load`: the kernel trusts these positions, and that every path ends."""
+        n = len(self.children_)
+        tables = self.questions_, self.thresholds_, self.children_, self.shares_
+        if [table.shape for table in tables] != [(n, 4), (n,), (n, 2), (n, len(self.classes_))]:
+            return False
+        inner = np.flatnonzero(self.children_[:, 0] >= 0)
+        ranges = (
+            (self.roots_, 0, n - 1),
+            (self.children_[inner], inner[:, None] + 1, n - 1),
+            (self.questions_[inner, :3], 0, [self.n_variables_ - 1, self.length_, self.length_]),
+        )
+        is_inside = all(((low <= v) & (v <= high)).all() for v, low, high in ranges)
+        return is_inside and self.center_.shape == self.scale_.shape == (self.n_variables_,)
+
     def _at_one_length(self, series: Collection) -> Floats:
         """(variables, series, time)"""
         values = np.empty((series.n_variables, len(series), self.length_))

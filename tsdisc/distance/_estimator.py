@@ -24,6 +24,13 @@ class DistanceEstimator(SeriesEstimator):
     def _keep(self, series: Collection) -> None:
         self.samples_, self.lengths_ = np.concatenate(list(series)), series.lengths
 
+    def _is_sound(self) -> bool:
+        """For `tsdisc.load`: the kernels trust these positions."""
+        if not hasattr(self, "samples_"):
+            return True
+        shape = sum(self.lengths_.tolist()), self.n_variables_
+        return bool(self.samples_.shape == shape and self.lengths_.min() >= 1)
+
     def _nearest_kept(self, X: Any, n_neighbors: int) -> Neighbors:
         series = self._like_training(X)
         kept = Collection.end_to_end(self.samples_, self.lengths_, "the training set")

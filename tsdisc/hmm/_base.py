@@ -19,13 +19,14 @@ from tsdisc.hmm._em import Fit, Model
 from tsdisc.hmm._emissions import Emissions
 from tsdisc.hmm._families import FamilyAttributes, blank_emissions
 from tsdisc.hmm._fitted import cut_by_lengths
-from tsdisc.hmm._pilot import pilot_of
+from tsdisc.hmm._pilot import pilot_of, with_examples
 from tsdisc.hmm._problem import MOST_STATES, samples_of
 from tsdisc.hmm._training import Training, e_step_on, unused_states
 
 PARAMETERS = ("startprob", "transmat", "means", "covariances", "emissionprob", "rates")
 MOST_CHOSEN = 8
 GAIN_PER_SAMPLE = 1e-10
+LATE_GAIN = 0.01  # in nats: far too little for any test to tell two models apart
 
 
 @dataclass(repr=False, eq=False)
@@ -36,8 +37,9 @@ class HiddenMarkovModel(FamilyAttributes):
         n_states: None tries 1 to 8 and keeps the best by BIC, or by free energy if variational.
         n_init: How many starts are compared, on at most 16,384 samples. The best goes on.
         max_iter: The most iterations of EM on all of the data.
-        tol: EM stops when an iteration gains less than this in total log-likelihood. "auto" is
-            1e-10 a sample, and None runs every iteration.
+        tol: EM stops when an iteration gains less than this in total log-likelihood. None runs
+            every iteration. "auto" is 1e-10 a sample, and after 100 iterations 1e-8 a
+            sample or 0.01, whichever is more.
         topology: "cyclic", "left_right", or a (state, state) mask of the allowed transitions.
         min_duration: The shortest run, the first and last too, in samples or as a time ("2h").
         sticky: Pseudo counts added to each state's stays.
@@ -60,6 +62,7 @@ class HiddenMarkovModel(FamilyAttributes):
     n_jobs: int = 1
 
     _tries_every_count = False  # or stop at the second count that is no better
+    _has_memory = True
 
     def fit(self, X: Any, y: Any = None, *, lengths: Any = None, states: Any = None) -> Self:
         """`states` gives each sample's state where it is known, and -1 or NaN elsewhere."""
@@ -80,7 +83,7 @@ class HiddenMarkovModel(FamilyAttributes):
         return training.fit(blank)
 
     def _evidence(self, fit: Fit, n_parameters: int, n_samples: int) -> float:
-        return fit.history[-1] - n_parameters * math.log(n_samples) / 2
+        return fit.merit - n_parameters * math.log(n_samples) / 2
 
     def _training(self, series: Series, known: Ints | None, samples: Any = None) -> Training:
         """`samples` stands in for those of `series` where they lie on other machines."""
@@ -89,14 +92,16 @@ class HiddenMarkovModel(FamilyAttributes):
         for name in fixed:
             if check_choice("fixed", name, PARAMETERS) not in self._given:
                 raise ValueError(f"{name} is to stay fixed, but no value is given for it")
+        late_tol = None
         if isinstance(self.tol, str) and check_choice("tol", self.tol, ("auto",)):
             tol: float | None = GAIN_PER_SAMPLE * len(series)
+            late_tol = max(LATE_GAIN, 100 * GAIN_PER_SAMPLE * len(series))
         else:
             tol = None if self.tol is None else check_number("tol", self.tol)
         samples = samples_of(series) if samples is None else samples
         return Training(
             samples=samples,
-            pilot=pilot_of(samples, self._duration(series)),
+            pilot=with_examples(pilot_of(samples, self._duration(series)), samples, known),
             known=known,
             given=self._given,
             fixed=fixed,
@@ -106,6 +111,7 @@ class HiddenMarkovModel(FamilyAttributes):
             rng=np.random.default_rng(self.random_state),
             e_step=e_step_on(samples, known, self.n_jobs),
             unused_states=unused_states,
+            late_tol=late_tol,
         )
 
     def _train(self, training: Training, columns: Columns, series: Series) -> None:

@@ -12,7 +12,7 @@ import numpy as np
 from tsdisc import _kernels
 from tsdisc._typing import Floats
 from tsdisc.hmm._chain import Chain
-from tsdisc.hmm._emissions import Categorical, Gaussian
+from tsdisc.hmm._emissions import Categorical, FullGaussian, Gaussian
 from tsdisc.hmm._problem import Counts
 
 
@@ -117,10 +117,10 @@ class BayesGaussian(Gaussian):
     ) -> "BayesGaussian":
         """`rate` is in units of the variance of the data."""
         rates = np.maximum(rate * blank.variances, shape * blank.floors)
-        counts = np.zeros_like(means)
         return cls(
-            means, rates / shape, blank.units, blank.floors, counts, means, tau, shape, rates
-        )
+            means, rates / shape, blank.units, blank.floors, np.zeros_like(means),
+            means, tau, shape, rates, steps=blank.steps,
+        )  # fmt: skip
 
     def kernel(self, first_column: int = 0) -> Any:
         from scipy.special import digamma
@@ -158,3 +158,79 @@ class BayesGaussian(Gaussian):
 
     def point_estimate(self) -> Gaussian:
         return Gaussian(self.means, self.variances, self.units, self.floors)
+
+
+@dataclass
+class BayesFullGaussian(FullGaussian):
+    """precision ~ Wishart(freedom, inverse of `scatter`), and the mean as in `BayesGaussian`.
+
+    The posterior has tau + counts, freedom + counts (all of them, if tied), and the scatter that
+    makes `matrices` the inverse of the expected precision. One column gives `BayesGaussian`.
+    """
+
+    counts: Floats  # (state,)
+    prior_means: Floats
+    tau: float
+    freedom: float
+    scatter: Floats
+
+    @classmethod
+    def prior(
+        cls, blank: FullGaussian, means: Floats, tau: float, shape: float, rate: float
+    ) -> "BayesFullGaussian":
+        freedom = 2 * shape + len(blank.units) - 1
+        scatter = np.maximum(2 * rate * blank.matrices[0], freedom * np.diag(blank.floors))
+        return cls(
+            means, np.tile(scatter / freedom, (len(means), 1, 1)), blank.units, blank.floors,
+            blank.steps, blank.tied, np.zeros(len(means)), means, tau, freedom, scatter,
+        )  # fmt: skip
+
+    def log_peaks(self) -> Floats:
+        from scipy.special import digamma
+
+        shapes = self._shapes(self.counts)
+        doubt = digamma(shapes) - np.log(shapes[:, :1]) - 1 / (self.tau + self.counts[:, None])
+        return super().log_peaks() + doubt / 2
+
+    def updated(self, statistics: Floats, fixed: tuple[str, ...] = ()) -> "BayesFullGaussian":
+        counts, shifts, products = self._moments_of(statistics)
+        offsets = ((self.means - self.prior_means) / self.units)[..., None] + shifts
+        pull = counts / (self.tau + counts)
+        scatters = counts * (products - shifts * shifts.swapaxes(1, 2))
+        scatters += self.tau * pull * offsets * offsets.swapaxes(1, 2)
+        if self.tied:
+            scatters[:] = scatters.sum(axis=0)
+        freedoms = 2 * self._shapes(counts.ravel())[:, :1, None]
+        return replace(
+            self,
+            means=self.prior_means + (pull * offsets)[..., 0] * self.units,
+            matrices=self._floored((self.scatter + scatters) / freedoms),
+            counts=counts.ravel(),
+        )
+
+    def penalty(self) -> float:
+        from scipy.special import digamma, gammaln
+
+        shapes, before = self._shapes(self.counts), self._shapes(0 * self.counts)
+        whiteners = np.linalg.inv(self.factors)
+        ratios = np.einsum("kij,jj->kij", whiteners, np.sqrt(self.scatter)) ** 2
+        ratios /= 2 * shapes[:, :1, None]
+        of_precisions = (
+            (shapes - before) * digamma(shapes) - gammaln(shapes) + gammaln(before)
+            - before[:, :1] * np.log(ratios.diagonal(axis1=1, axis2=2))
+            + shapes[:, :1] * (ratios.sum(axis=2) - 1)
+        )  # fmt: skip
+        z = np.einsum("kij,kj->ki", whiteners, (self.means - self.prior_means) / self.units)
+        taus = self.tau + self.counts[:, None]
+        of_means = (np.log(taus / self.tau) + self.tau / taus - 1 + self.tau * z * z) / 2
+        return float(of_precisions[: 1 if self.tied else None].sum() + of_means.sum())
+
+    def point_estimate(self) -> FullGaussian:
+        return FullGaussian(
+            self.means, self.matrices, self.units, self.floors, self.steps, self.tied
+        )
+
+    def _shapes(self, counts: Floats) -> Floats:
+        """(state, column): a Wishart is a product of Gamma variables of these shapes."""
+        seen = np.full_like(counts, counts.sum()) if self.tied else counts
+        return (self.freedom + seen[:, None] - np.arange(len(self.units))) / 2

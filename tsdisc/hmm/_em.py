@@ -36,6 +36,11 @@ class Fit(NamedTuple):
     converged: bool
     counts: Counts
 
+    @property
+    def merit(self) -> float:
+        """The objective by which starts and counts of states are compared."""
+        return self.history[-1] - self.model.emissions.owed_to_rounding(self.counts.emissions)
+
 
 EStep = Callable[[Model], tuple[float, Counts]]
 

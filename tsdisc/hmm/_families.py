@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from tsdisc._checks import check_choice, check_number
+from tsdisc import _kernels
+from tsdisc._checks import check_choice, check_count, check_number
 from tsdisc._series.symbols import as_array
 from tsdisc._typing import Floats
 from tsdisc.hmm._chain import as_distribution, as_parameter
@@ -27,7 +28,8 @@ def blank_emissions(options: Any, n_states: int, columns: Columns, values: Float
     parts: list[Emissions] = []
     n_numbers, n_counts = columns.n_numbers, len(columns.counts)
     if n_numbers:
-        parts.append(blank_gaussian(options, n_states, spread_of(values[:, :n_numbers])))
+        spread = spread_of(values[:, :n_numbers], n_states, options._has_memory)
+        parts.append(blank_gaussian(options, n_states, spread))
     if n_counts and getattr(options, "rates", None) is not None:
         parts.append(given_poisson(options.rates, n_states, n_counts))
     elif n_counts:
@@ -62,6 +64,7 @@ def blank_gaussian(options: Any, n_states: int, spread: Spread) -> Emissions:
                 raise ValueError(f"covariances must be positive, not {variances.min():g}")
             changes["variances"] = variances / units / units
         return replace(Gaussian.blank(n_states, spread), **changes)
+    check_count("the count of correlated columns", width, most=_kernels.hmm.MOST_CORRELATED_COLUMNS)
     if covariances is not None:
         shape = (1 if kind == "tied" else n_states, width, width)
         matrices = _positive_definite(as_parameter("covariances", covariances, shape))
@@ -81,7 +84,7 @@ def _positive_definite(matrices: Floats) -> Floats:
 def given_gaussian(options: Any, n_states: int, columns: Columns) -> Emissions:
     """With every parameter given, the data have nothing to add."""
     zeros, ones = np.zeros(columns.width), np.ones(columns.width)
-    return blank_gaussian(options, n_states, Spread(zeros, ones, ones, zeros))
+    return blank_gaussian(options, n_states, Spread(zeros, ones, ones, zeros, zeros))
 
 
 def given_poisson(rates: Any, n_states: int, width: int) -> Poisson:

@@ -131,7 +131,15 @@ class FittedModel(Estimator):
         n = self.n_states_  # users may have assigned to the chain, and kernels check nothing
         startprob = as_distribution("startprob_", self.startprob_, (n,))
         transmat = as_distribution("transmat_", self.transmat_, (n, n))
-        return Model(Chain(startprob, transmat), self.emissions_, self.min_duration_)
+        duration = check_count("min_duration_", self.min_duration_)
+        return Model(Chain(startprob, transmat), self.emissions_, duration)
+
+    def _is_sound(self) -> bool:
+        """For `tsdisc.load`."""
+        if not self.__sklearn_is_fitted__():
+            return True
+        shape = self._model.emissions.moments()[0].shape
+        return shape == (self.n_states_, self.n_features_in_) and shape[1] == self.columns_.width
 
     def _keep(self, model: Model, columns: Columns, n_parameters: int) -> None:
         self.startprob_, self.transmat_ = model.chain.startprob, model.chain.transmat

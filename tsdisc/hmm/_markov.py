@@ -127,7 +127,9 @@ class MarkovChain(Estimator):
         return self.states_[draw_path(self.startprob_, self.transmat_, 1, n_samples, rng)]
 
     def _code(self, state: Any) -> int:
-        return int(Codes(self.states_.tolist())[state])
+        if np.isnan(code := Codes(self.states_.tolist())[state]):
+            raise ValueError(f"{state!r} is not a state")
+        return int(code)
 
 
 def _leaving(transmat: Floats) -> Floats:

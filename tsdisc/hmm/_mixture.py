@@ -15,6 +15,8 @@ from tsdisc.hmm._problem import log
 class MemorylessHMM(GaussianHMM):
     """`startprob` holds the weights, and every row of the transition matrix equals it."""
 
+    _has_memory = False
+
     def _blank_chain(self, n_states: int) -> Chain:
         weights = np.full(n_states, 1 / n_states)
         if self.startprob is not None:

@@ -10,6 +10,7 @@ from tsdisc.hmm._problem import as_samples
 SIZE = 16384
 N_STRETCHES = 32
 STEPS_IN_A_DURATION = 8
+EXAMPLES_OF_A_STATE = 16
 
 
 class Pilot(NamedTuple):
@@ -39,6 +40,20 @@ def pilot_of(samples: Any, duration: int = 1, size: int = SIZE, stride: int = 1)
     if n > 2 * stride * size:  # closer stretches may as well be joined
         cuts = np.append(cuts, np.arange(0, len(positions), length))
     return Pilot(values, np.unique(cuts), positions, -(-duration // stride))
+
+
+def with_examples(pilot: Pilot, samples: Any, known: Ints | None) -> Pilot:
+    """Stretches may miss the known states, so a few samples of each join as sequences of one."""
+    if known is None or len(pilot.values) == samples.n_samples:
+        return pilot
+    places = (np.flatnonzero(known == state) for state in range(known.max() + 1))
+    chosen = np.concatenate([own[:: 1 + len(own) // EXAMPLES_OF_A_STATE] for own in places])
+    return Pilot(
+        np.concatenate([pilot.values, samples.values[chosen]]),
+        np.append(pilot.offsets, len(pilot.values) + 1 + np.arange(len(chosen))),
+        np.append(pilot.positions, chosen),
+        pilot.duration,
+    )
 
 
 def _borrow_values(whole: Floats, sample: Floats) -> None:

@@ -14,6 +14,7 @@ from tsdisc.hmm._problem import Counts
 QUANTILES = 1024
 LLOYD_STEPS = 5
 MOST_PERMUTED = 6
+GOLDEN_RATIO = (1 + 5**0.5) / 2
 
 
 def model_from(blank: Model, pilot: Pilot, labels: Ints, fixed: tuple[str, ...] = ()) -> Model:
@@ -44,16 +45,43 @@ def steps_of(labels: Ints, n_states: int) -> Floats:
 def partitions(
     features: Floats, n_states: int, shortest: int, rng: np.random.Generator
 ) -> Iterator[Ints]:
-    """Clusters of the samples, then of their running means, then ever more random ones."""
+    """Clusters of the samples, of their running means and of their ranks, then random ones."""
     widest = max(2 * shortest, min(len(features) // (4 * n_states), 64))
     for window in (shortest, 5 * shortest):
         yield k_means(running_mean(features, window), n_states, rng)
+    yield k_means(running_mean(ranks(features), shortest), n_states, rng)
     for attempt in itertools.count():
         # States may differ in spread alone.
         seen = np.hstack([features, np.abs(features)]) if attempt % 3 == 1 else features
         window = int(shortest * (widest / shortest) ** rng.uniform(-0.5, 1))
         points = running_mean(seen, window) * rng.exponential(size=seen.shape[1])
         yield nearest(points, seeds(points, n_states, rng))
+
+
+def phases(
+    features: Floats, n_states: int, shortest: int, rng: np.random.Generator
+) -> Iterator[Ints]:
+    """For a ring, which passes a value on its way up and down: sectors of (value, slope)."""
+    points = running_mean(features, shortest)
+    axis = np.linalg.eigh(np.einsum("ti,tj->ij", points, points))[1][:, -1]
+    course = np.einsum("ti,i->t", points, axis * np.sign(axis[np.abs(axis).argmax()]))
+    course -= course.mean()
+    half_turn = len(course) // (1 + int(np.diff(course > 0).sum()))
+    slope = np.gradient(running_mean(course, half_turn // 2))
+    turns = np.arctan2(course * slope.std(), slope * course.std()) / (2 * np.pi)
+    offset = rng.random()
+    while True:
+        yield np.floor(turns * n_states + offset).astype(np.int64) % n_states
+        offset += GOLDEN_RATIO  # which spreads any count of offsets evenly
+
+
+def ranks(features: Floats) -> Floats:
+    """From 0 to 1. In these, close levels of little noise lie as far apart as any."""
+    found = np.empty_like(features)
+    for column, ranked in zip(features.T, found.T, strict=True):
+        _, places, counts = np.unique(column, return_inverse=True, return_counts=True)
+        ranked[:] = (np.cumsum(counts) - counts / 2)[places] / len(column)
+    return found
 
 
 def running_mean(features: Floats, window: int) -> Floats:

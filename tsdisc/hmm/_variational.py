@@ -11,10 +11,10 @@ from tsdisc._typing import Floats, Ints
 from tsdisc.binning import Binning, Persist, SAXBinning
 from tsdisc.binning._cuts import bin_labels
 from tsdisc.hmm._base import HiddenMarkovModel
-from tsdisc.hmm._bayes import BayesCategorical, BayesChain, BayesGaussian
+from tsdisc.hmm._bayes import BayesCategorical, BayesChain, BayesFullGaussian, BayesGaussian
 from tsdisc.hmm._columns import Columns
 from tsdisc.hmm._em import Fit, Model
-from tsdisc.hmm._emissions import Categorical, Emissions, Gaussian, product_of
+from tsdisc.hmm._emissions import Categorical, Emissions, FullGaussian, Gaussian, product_of
 from tsdisc.hmm._training import Training
 
 SMALLEST_PRIOR = 1e-10
@@ -22,7 +22,7 @@ SMALLEST_PRIOR = 1e-10
 
 @dataclass(repr=False, eq=False, kw_only=True)
 class VariationalHMM(HiddenMarkovModel):
-    """Gaussian (diagonal) and categorical emissions under conjugate priors.
+    """Gaussian and categorical emissions under conjugate priors.
 
     `free_energy_` is a lower bound on the log evidence, and picks the count of states if that is
     not given. The fitted parameters are the posterior's estimates. Priors are stated for
@@ -30,12 +30,15 @@ class VariationalHMM(HiddenMarkovModel):
 
     Args:
         categorical: "all", or names or positions of columns. "auto" takes those without numbers.
+        covariance_type: "diag", "full" or "tied".
         tau: How many samples the prior mean, which is that of the data, counts for.
-        shape, rate: Of the Gamma prior on precisions. The rate defaults to 1 / n_states ** 2.
+        shape, rate: Of the Gamma prior on precisions, or of the Wishart prior that extends it. The
+            rate defaults to 1 / n_states ** 2.
         concentration: The Dirichlet count of each start, transition and symbol.
     """
 
     categorical: Any = "auto"
+    covariance_type: str = "diag"
     tau: float = 0.01
     shape: float = 1.0
     rate: float | None = None
@@ -55,7 +58,7 @@ class VariationalHMM(HiddenMarkovModel):
         return training.fit(self._prior(blank))
 
     def _evidence(self, fit: Fit, n_parameters: int, n_samples: int) -> float:
-        return fit.history[-1]
+        return fit.merit
 
     def _prior(self, blank: Model, means: Floats | None = None) -> Model:
         default_rate = len(blank.chain.startprob) ** -2.0
@@ -66,9 +69,10 @@ class VariationalHMM(HiddenMarkovModel):
         )
         parts: list[Emissions] = []
         for part in blank.emissions.families():
-            if isinstance(part, Gaussian):
+            if isinstance(part, Gaussian | FullGaussian):
+                family: Any = BayesGaussian if isinstance(part, Gaussian) else BayesFullGaussian
                 centres = part.means if means is None else means
-                parts.append(BayesGaussian.prior(part, centres, tau, shape, rate))
+                parts.append(family.prior(part, centres, tau, shape, rate))
             elif isinstance(part, Categorical):
                 parts.append(BayesCategorical.prior(part, concentration))
         return Model(
@@ -99,7 +103,7 @@ class HybridHMM(VariationalHMM):
     _tries_every_count = True
 
     def _fit_count(self, blank: Model, training: Training, series: Series) -> Fit:
-        if not isinstance(blank.emissions, Gaussian) or series.n_variables > 1:
+        if not isinstance(blank.emissions, Gaussian | FullGaussian) or series.n_variables > 1:
             raise ValueError("HybridHMM takes one numeric variable; use VariationalHMM for a table")
         n_states = len(blank.chain.startprob)
         if check_choice("cuts", self.cuts, ("persist", "sax")) == "persist":

@@ -61,6 +61,10 @@ class Emissions(ABC):
         """What the objective subtracts from the log-likelihood."""
         return 0.0
 
+    def owed_to_rounding(self, statistics: Floats) -> float:
+        """The part of the log-likelihood that states earn by sitting on rounded values."""
+        return 0.0
+
     def point_estimate(self) -> "Emissions":
         return self
 
@@ -113,6 +117,9 @@ class Product(Emissions):
 
     def penalty(self) -> float:
         return sum(part.penalty() for part in self.parts)
+
+    def owed_to_rounding(self, statistics: Floats) -> float:
+        return sum(part.owed_to_rounding(own) for part, own in self._statistics(statistics))
 
     def point_estimate(self) -> Emissions:
         return Product([part.point_estimate() for part in self.parts])

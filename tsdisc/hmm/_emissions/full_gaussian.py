@@ -10,7 +10,7 @@ from tsdisc import _kernels
 from tsdisc._typing import Floats, Ints
 from tsdisc.hmm._emissions.base import Emissions
 from tsdisc.hmm._emissions.gaussian import LOG_ROOT_TWO_PI
-from tsdisc.hmm._emissions.spread import Spread
+from tsdisc.hmm._emissions.spread import Spread, rounding_excess
 
 
 @dataclass
@@ -19,6 +19,7 @@ class FullGaussian(Emissions):
     matrices: Floats  # (state, column, column): the covariances of the columns over their `units`
     units: Floats
     floors: Floats
+    steps: Floats
     tied: bool
 
     by_state = ("means", "matrices")
@@ -26,9 +27,8 @@ class FullGaussian(Emissions):
     @classmethod
     def blank(cls, n_states: int, spread: Spread, tied: bool) -> "FullGaussian":
         matrices = np.tile(np.diag(spread.variances), (n_states, 1, 1))
-        return cls(
-            np.tile(spread.means, (n_states, 1)), matrices, spread.units, spread.floors, tied
-        )
+        means = np.tile(spread.means, (n_states, 1))
+        return cls(means, matrices, spread.units, spread.floors, spread.steps, tied)
 
     @cached_property
     def factors(self) -> Floats:
@@ -47,12 +47,8 @@ class FullGaussian(Emissions):
         )
 
     def updated(self, statistics: Floats, fixed: tuple[str, ...] = ()) -> "FullGaussian":
-        n_states, width = self.means.shape
-        sums = statistics.reshape(n_states, width + 1, width + 1)
-        counts = sums[:, :1, :1] + 1e-30  # a state without samples keeps what it has
-        shifts, lower = sums[:, 1:, :1] / counts, sums[:, 1:, 1:]
-        scatters = lower + np.tril(lower, -1).swapaxes(1, 2) + 1e-30 * self.matrices
-        means, matrices = self.means, scatters / counts
+        counts, shifts, matrices = self._moments_of(statistics)
+        means = self.means
         if "means" not in fixed:
             means = means + shifts[..., 0] * self.units
             matrices -= shifts * shifts.swapaxes(1, 2)
@@ -60,6 +56,19 @@ class FullGaussian(Emissions):
             matrices[:] = (counts * matrices).sum(axis=0) / counts.sum()
         matrices = self.matrices if "covariances" in fixed else self._floored(matrices)
         return replace(self, means=means, matrices=matrices)
+
+    def owed_to_rounding(self, statistics: Floats) -> float:
+        excess = rounding_excess(self.matrices.diagonal(axis1=1, axis2=2), self.steps)
+        return float(statistics.reshape(len(excess), -1)[:, 0] @ excess.sum(axis=1))
+
+    def _moments_of(self, statistics: Floats) -> tuple[Floats, Floats, Floats]:
+        """Each state's count, and its mean z and z z', as matrices. z is (x - mean) / unit."""
+        n_states, width = self.means.shape
+        sums = statistics.reshape(n_states, width + 1, width + 1)
+        counts = sums[:, :1, :1] + 1e-30  # a state without samples keeps what it has
+        lower = sums[:, 1:, 1:]
+        products = lower + np.tril(lower, -1).swapaxes(1, 2) + 1e-30 * self.matrices
+        return counts, sums[:, 1:, :1] / counts, products / counts
 
     def _floored(self, matrices: Floats) -> Floats:
         """The likeliest covariances that exceed the floors in every direction."""
@@ -69,7 +78,8 @@ class FullGaussian(Emissions):
         roots = np.sqrt(np.maximum(1e-10 * diagonals / self.floors, 1))
         scales = scales * roots[:, :, None] * roots[:, None, :]
         sizes, directions = np.linalg.eigh(matrices / scales)
-        lacking = directions * np.maximum(1 - sizes, 0)[:, None, :]
+        least = np.maximum(1e-12 * np.abs(sizes).max(axis=1, keepdims=True), 1)
+        lacking = directions * np.maximum(least - sizes, 0)[:, None, :]
         return matrices + scales * (lacking @ directions.swapaxes(1, 2))
 
     def moments(self) -> tuple[Floats, Floats]:

@@ -1,6 +1,6 @@
 """Gaussian columns that are independent given the state."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from tsdisc import _kernels
 from tsdisc._typing import Floats, Ints
 from tsdisc.hmm._emissions.base import Emissions
-from tsdisc.hmm._emissions.spread import Spread
+from tsdisc.hmm._emissions.spread import Spread, rounding_excess
 
 LOG_ROOT_TWO_PI = 0.9189385332046727
 
@@ -19,6 +19,7 @@ class Gaussian(Emissions):
     variances: Floats  # (state, column), in squared `units`
     units: Floats
     floors: Floats
+    steps: Floats | float = field(default=0.0, kw_only=True)  # of the rounding, in `units`
 
     by_state = ("means", "variances")
 
@@ -26,7 +27,7 @@ class Gaussian(Emissions):
     def blank(cls, n_states: int, spread: Spread) -> "Gaussian":
         """Every state like the data as a whole."""
         means, variances = (np.tile(row, (n_states, 1)) for row in (spread.means, spread.variances))
-        return cls(means, variances, spread.units, spread.floors)
+        return cls(means, variances, spread.units, spread.floors, steps=spread.steps)
 
     @property
     def deviations(self) -> Floats:
@@ -45,7 +46,10 @@ class Gaussian(Emissions):
         _kernels.hmm.maximise_gaussian(
             statistics, self.units, self.floors, means, variances, *moving
         )
-        return Gaussian(means, variances, self.units, self.floors)
+        return Gaussian(means, variances, self.units, self.floors, steps=self.steps)
+
+    def owed_to_rounding(self, statistics: Floats) -> float:
+        return float(statistics[::3] @ rounding_excess(self.variances, self.steps).ravel())
 
     def moments(self) -> tuple[Floats, Floats]:
         return self.means, self.deviations
