@@ -4,10 +4,16 @@ Wheels are tested this way, since some of those packages have no wheel for every
 """
 
 import re
+from importlib.util import find_spec
 
 import pytest
 
 OPTIONAL = "bs4|matplotlib|pandas|polars|pyarrow|sklearn|statsmodels|tqdm"
+
+
+def pytest_ignore_collect(collection_path):
+    """The command line turns a missing package into an exit status, so its tests go as a whole."""
+    return (collection_path.name.startswith("test_cli") and not find_spec("polars")) or None
 
 
 def skipped_if_lacking(report):
