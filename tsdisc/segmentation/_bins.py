@@ -1,7 +1,7 @@
 """Equal bins of time, each described as a Gaussian, and distances between them."""
 
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
@@ -97,7 +97,7 @@ class Bins:
         straddles[1:-1] = (added > 0) & (added < 2 * (self.variances[1:-1] / noise).sum(axis=1))
         return straddles
 
-    def _metric(self) -> tuple[Any, ...]:
+    def _metric(self) -> tuple[int, Floats, Floats]:
         d = len(self.floors)
         return DISTANCES.index(self.distance), self.floors, np.empty(2 * d * d + d)
 

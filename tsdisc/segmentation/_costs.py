@@ -103,7 +103,7 @@ class Costs:
         return np.maximum((widths / 2) ** 2, SMALLEST_VARIANCE)
 
     @cached_property
-    def arguments(self) -> tuple[Any, ...]:
+    def arguments(self) -> tuple[int, Floats, Floats, Floats]:
         """What every kernel takes first: the kind, the values, the times, the variance floors."""
         times: Floats = np.zeros(len(self.padded))
         floors = times
