@@ -43,6 +43,7 @@ nav:
       - choosing.md
       - plots.md
       - cli.md
+      - limits.md
   - Families:
       - binning.md
       - symbolic.md

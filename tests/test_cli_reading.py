@@ -182,6 +182,8 @@ def test_roles(read, content, axis, data):
 def test_columns_by_name_in_any_case_or_by_position(read):
     found = read("A,B,C,D\n1,2,x,?!\n3,1,y,4\n5,0,x,5\n", column=["a"], time="2", by="C")
     assert (found.x.name, found.axis.name, found.groups.name) == ("A", "B", "C")
+    found = read("a;b;c,d\n5;1;7\n3;2;8\n", column=["c,d", "b,a"], separator=";")
+    assert found.data.columns == ["c,d", "b", "a"]
 
 
 @pytest.mark.parametrize(

@@ -220,3 +220,22 @@ def test_the_evidence_and_the_runner_up(method):
 
 def test_the_summary_says_if_another_count_is_ahead():
     assert "2 levels would be" in str(discretize(X, 1))
+
+
+def test_a_fridge_that_flickers_while_it_is_off_has_one_interval_for_each_run():
+    rng, is_on = np.random.default_rng(0), np.tile(np.repeat([False, True], [700, 250]), 28)
+    watts = np.where(is_on, rng.normal(132, 3, len(is_on)), 2 * (rng.random(len(is_on)) < 0.012))
+    result = discretize(2 * np.round(watts / 2))
+    np.testing.assert_array_equal(result.labels, is_on)
+
+
+def test_a_table_on_its_side_is_refused():
+    with pytest.raises(ValueError, match="10,001 variables, above the limit"):
+        discretize(np.zeros((3, 10_001)))
+
+
+@pytest.mark.parametrize("method", KINDS)
+@pytest.mark.parametrize("x", [1e-310 * X, np.append(X, -1.7e308)], ids=["tiny", "huge"])
+def test_sizes_at_the_ends_of_float64_are_refused(method, x):
+    with pytest.raises(ValueError, match="outside the limits"):
+        discretize(x, method=method)

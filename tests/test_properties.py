@@ -6,9 +6,6 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
-from hypothesis.extra.numpy import arrays
 
 from tsdisc import _segment, discretize, segment
 from tsdisc._discretize import methods
@@ -79,6 +76,16 @@ def test_every_kind_of_array_gives_the_labels_of_float64_and_is_left_alone(call)
 
 
 @every_call
+def test_a_wide_range_in_float32_cancels_nothing(call):
+    x = np.repeat([0, 9999, 0, 9999], 50) + np.random.default_rng(2).normal(size=200).round(1)
+    x = x.astype(np.float32)
+    count = 2 if call in methods.METHODS else 4
+    result = CALLS[call](x, count)
+    assert result.labels.tolist() == labels_of(call, x.astype(float), count)
+    assert (result.intervals["deviation"] >= 0).all()
+
+
+@every_call
 def test_gaps_give_the_same_labels_in_every_container(call):
     x = X.copy()
     x[[0, 7, 8, 120]] = x[190:245] = np.nan
@@ -140,20 +147,32 @@ def test_refusals(call, x, count, message):
         CALLS[call](x, count)
 
 
-VALUES = st.one_of(st.floats(), st.floats(-3, 3), st.sampled_from([0.0, 1.0, np.nan, 1e200]))
-SHAPES = st.tuples(st.integers(1, 70)) | st.tuples(st.integers(1, 30), st.integers(1, 3))
+def awkward_array(rng):
+    shape = (rng.choice([1, 2, 3, 5, 9, 30, 200]), *[rng.integers(1, 4)] * (rng.random() < 0.3))
+    noise = rng.normal(size=shape)
+    kinds = [noise, 1 / noise, noise > 0, noise.cumsum(0), np.sort(noise.round(), 0)]
+    kinds += [np.exp(4 * noise), 1 + noise.round() * 2.0**-52]
+    x = kinds[rng.integers(len(kinds))] * rng.choice([1, 1, 1, 1e-320, 1e-200, 1e200])
+    for value in rng.choice([np.nan, np.nan, 0, -9999, 1e200, 1e300, np.inf], rng.integers(3)):
+        x[rng.random(shape) < rng.choice([0.01, 0.3, 0.9])] = value
+    return read_only(x)
 
 
 @every_call
 @pytest.mark.filterwarnings("ignore::tsdisc.ConvergenceWarning")
-@settings(max_examples=20)
-@given(x=arrays(float, SHAPES, elements=VALUES), count=st.none() | st.integers(1, 5))
-def test_any_array_gives_a_valid_result_or_a_value_error(call, x, count):
-    try:
-        result = CALLS[call](read_only(x), count)
-    except ValueError as error:
-        assert "read-only" not in str(error)  # noqa: PT017
-        return
+def test_any_array_gives_a_valid_result_or_a_value_error(call):
+    rng, n_valid = np.random.default_rng(0), 0
+    for count in [None, None, 1, 2, 3, 7] * 5:
+        try:
+            result = CALLS[call](x := awkward_array(rng), count)
+        except ValueError:
+            continue
+        check_result(call, x, result)
+        n_valid += 1
+    assert n_valid >= 8
+
+
+def check_result(call, x, result):
     rebuilt = np.full(len(x), -1)
     for start, stop, label in result.intervals[["start", "stop", "label"]]:
         rebuilt[start:stop] = label

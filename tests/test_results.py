@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 
 from tsdisc import discretize, segment
@@ -88,3 +89,37 @@ def test_numbers_and_durations_as_text():
     assert number_texts(np.array([0.123456, 12345.6, np.nan])) == ["0.12346", "12346", "-"]
     texts = list(map(duration_text, [0, 0.02, 59, 3599, 3660, 86399, 90000]))
     assert texts == ["0s", "20ms", "59s", "59min 59s", "1h 1min", "24h", "1d 1h"]
+
+
+ORDER = ["off", "low", "high"]
+RANKS = np.repeat([0, 2, 1, 0], 30)
+
+
+@pytest.mark.parametrize(
+    "x",
+    [
+        pd.Series(pd.Categorical.from_codes(RANKS, ORDER, ordered=True)),
+        pl.Series(ORDER, dtype=pl.Enum(ORDER)).gather(RANKS),
+    ],
+)
+def test_ordered_categories_keep_their_order(x):
+    result = discretize(x)
+    assert (result.names, result.labels.tolist()) == (ORDER, RANKS.tolist())
+
+
+@pytest.mark.parametrize(
+    "container",
+    [
+        list,
+        np.array,
+        pd.Series,
+        pd.Categorical,
+        pl.Series,
+        lambda texts: pl.Series(texts, dtype=pl.Categorical),
+    ],
+)
+def test_text_with_gaps_is_the_same_in_every_container(container):
+    texts = [None if t % 17 == 3 else "ba"[level] for t, level in enumerate(TRUTH)]
+    result = discretize(container(texts), 2)
+    assert result.labels.tolist() == (1 - TRUTH).tolist()
+    assert result.missing.tolist() == [text is None for text in texts]

@@ -16,7 +16,7 @@ def check_one_variable(binning: Binning, series: Series) -> None:
     if series.n_variables > 1:
         raise ValueError(
             f"{type(binning).__name__} bins one variable at a time, and x has "
-            f"{series.n_variables}: use it as an estimator, or use the default method"
+            f"{series.n_variables}: pick one column, or use the default method"
         )
 
 
@@ -29,12 +29,6 @@ def label_by_bins(series: Series, cuts: Floats, bounds: Floats) -> tuple[Ints, F
     if series.has_missing:
         np.copyto(confidence, np.nan, where=series.missing)
     return bin_labels(values, cuts), confidence, outliers
-
-
-def bounds_of(series: Series) -> Floats:
-    """The range of the training data, and as much again on either side."""
-    low, high = (float(end.reduce(series.values[:, 0])) for end in (np.fmin, np.fmax))
-    return np.array([low - (high - low), high + (high - low)])
 
 
 class BinStream:

@@ -6,7 +6,8 @@ from typing import Any, Self
 import numpy as np
 
 from tsdisc._checks import check_count
-from tsdisc._discretize.by_bins import BinStream, bounds_of, check_one_variable, label_by_bins
+from tsdisc._discretize.by_bins import BinStream, check_one_variable, label_by_bins
+from tsdisc._discretize.limits import check_width, checked_ranges
 from tsdisc._discretize.methods import estimator_for
 from tsdisc._discretize.misfits import warn_of_misfits, without_context
 from tsdisc._discretize.names import given_names, level_names
@@ -108,6 +109,7 @@ class Discretizer(Transformer):
 
     def _learn(self, x: Any, time: Any, by: Any) -> tuple[Columns, Series]:
         estimator = self._new_estimator()
+        check_width(x)
         options = time_and_keys(x, time, by) | {"max_gap": self.max_gap}
         if not isinstance(estimator, Binning):
             columns, series = estimator._learn_columns(x, **options)
@@ -145,9 +147,10 @@ class Discretizer(Transformer):
         return smooth_series(series, self.smoother_)
 
     def _fit_estimator(self, estimator: Any, series: Series) -> None:
+        low, high = checked_ranges(series)[0]
         if isinstance(estimator, Binning):
             levels = np.reshape(estimator.fit(series).levels_, (-1, 1))
-            self.bounds_ = bounds_of(series)
+            self.bounds_ = np.array([low - (high - low), high + (high - low)])  # of what fits
         else:
             estimator._fit_series(self.columns_, series)
             _forget_start(estimator)

@@ -5,8 +5,8 @@ from typing import Any, Self
 
 import numpy as np
 
+from tsdisc._series.codes import factorized, is_missing
 from tsdisc._series.symbols import as_array
-from tsdisc._series.values import is_pandas
 from tsdisc._typing import Array, Ints
 
 
@@ -21,14 +21,13 @@ class Groups:
 
     @classmethod
     def of(cls, columns: list[Any], n_rows: int) -> Self:
-        found = [_factorized(column, n_rows) for column in columns]
+        found = [_checked_codes(column, n_rows) for column in columns]
         codes, keys = found[0]
         if len(found) > 1:
-            codes, combinations = _factorize(zip(*(c.tolist() for c, _ in found), strict=True))
-            keys = [
-                tuple(own[code] for code, (_, own) in zip(combination, found, strict=True))
-                for combination in combinations
-            ]
+            keys = [(key,) for key in keys]
+            for more_codes, more in found[1:]:
+                codes, pairs = factorized(codes * len(more) + more_codes)
+                keys = [(*keys[pair // len(more)], more[pair % len(more)]) for pair in pairs]
         # NumPy sorts small integers by radix.
         rows = np.argsort(codes.astype(np.min_scalar_type(len(keys))), kind="stable")
         names = [getattr(column, "name", None) for column in columns]
@@ -49,25 +48,12 @@ class Groups:
         return by_row
 
 
-def _factorized(column: Any, n_rows: int) -> tuple[Ints, list[Any]]:
+def _checked_codes(column: Any, n_rows: int) -> tuple[Ints, list[Any]]:
     shape = (len(column),) if isinstance(column, list | tuple) else np.shape(column)
     if shape != (n_rows,):
         raise ValueError(f"by has the shape {shape}, but there are {n_rows} samples")
-    if is_pandas(column):
-        codes, distinct = column.factorize(use_na_sentinel=False)
-        keys = distinct.tolist()
-    else:
-        if isinstance(column, np.ndarray) and column.dtype.kind in "mM":
-            column = column.astype(f"{column.dtype.kind}8[us]")  # finer ones list as integers
-        as_list = getattr(column, "to_list", None) or getattr(column, "tolist", lambda: column)
-        codes, keys = _factorize(as_list())
+    codes, keys = factorized(column)
     for code, key in enumerate(keys):
-        if key is None or type(key).__name__ == "NAType" or key != key:
+        if is_missing(key):
             raise ValueError(f"by[{np.argmax(codes == code)}] is missing: every row needs a key")
     return codes, keys
-
-
-def _factorize(keys: Any) -> tuple[Ints, list[Any]]:
-    codes: dict[Any, int] = {}
-    found = np.fromiter((codes.setdefault(key, len(codes)) for key in keys), np.int64)
-    return found, list(codes)

@@ -42,8 +42,10 @@ def _typical_wait(axis: Axis | None, missing: Bools, has_missing: bool) -> float
         return 1.0 if axis is None else axis.step
     in_use = [rows for rows in blocks(len(missing)) if not missing[rows].all()]
     probed = np.array([rows.start for rows in in_use])[spread_rows(len(in_use), BLOCKS_PROBED)]
-    seen = [start + np.flatnonzero(~missing[start : start + ROWS_IN_A_BLOCK]) for start in probed]
-    return typical(np.diff(_elapsed(axis, np.concatenate(seen))).astype(np.float64))
+    found = [start + np.flatnonzero(~missing[start : start + ROWS_IN_A_BLOCK]) for start in probed]
+    seen = np.concatenate(found)
+    rows = spread_rows(len(seen) - 1)
+    return typical(np.subtract(_elapsed(axis, seen[1:][rows]), _elapsed(axis, seen[:-1][rows])))
 
 
 def _long_waits(axis: Axis | None, missing: Bools, longest: float) -> tuple[int, Ints, int]:

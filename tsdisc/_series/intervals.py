@@ -13,11 +13,6 @@ from tsdisc._series.symbols import as_array
 from tsdisc._typing import Array, Bools, Floats, Ints
 
 
-def run_starts(labels: Ints) -> Ints:
-    """The first position of each run of equal labels."""
-    return np.append(0, np.flatnonzero(labels[1:] != labels[:-1]) + 1)
-
-
 def interval_table(
     series: Series, starts: Ints, labels: Ints, ignored: Bools | None = None, **extra: Array
 ) -> Array:

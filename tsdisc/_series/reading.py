@@ -127,7 +127,7 @@ def _time_of_each(time: Any, n_series: int) -> list[Any]:
     if not isinstance(time, list | tuple) or not time:
         return [time] * n_series
     if not (
-        np.ndim(time[0]) or time[0] is None or (type(time[0]) is str and len(time) == n_series)
+        np.shape(time[0]) or time[0] is None or (type(time[0]) is str and len(time) == n_series)
     ):
         return [time] * n_series
     if len(time) != n_series:
@@ -168,7 +168,7 @@ def _check_finite_parts(values: Floats, parts: list[Floats], labels: list[str]) 
 def _split_keys(x: Any, by: Any) -> tuple[Any, list[Any]]:
     """The data and its columns of keys."""
     is_list = isinstance(by, list) and by and (len(by) != len(x) or hasattr(by[0], "__array__"))
-    if is_list and not all(np.ndim(entry) or is_name(x, entry) for entry in by):
+    if is_list and not all(np.shape(entry) or is_name(x, entry) for entry in by):
         is_list = isinstance(by[0], str) and is_name(x, by[0])
     keys = []
     for entry in by if is_list else [by]:
@@ -204,7 +204,7 @@ def _without_dates(x: Any) -> Any:
 
 def _split_column(x: Any, column: Any, option: str) -> tuple[Any, Any]:
     """The data without a column, and that column, which may be given by name or as an array."""
-    if isinstance(column, list) or (np.ndim(column) > 0 and not is_name(x, column)):
+    if isinstance(column, list) or (np.shape(column) and not is_name(x, column)):
         name = getattr(column, "name", None)
         is_own = is_frame(x) and is_name(x, name) and name in list(x.columns)
         if not (is_own and type(x[name]) is type(column) and x[name].equals(column)):

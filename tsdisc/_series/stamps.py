@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from tsdisc._series.blocks import rows_where
+from tsdisc._series.codes import is_missing
 from tsdisc._series.values import as_floats, is_pandas
 from tsdisc._typing import Array
 
@@ -84,7 +85,7 @@ def _unwrapped(time: Any) -> tuple[Array, Any]:
 
 def _from_objects(items: list[Any]) -> tuple[Array, Any]:
     for position, item in enumerate(items):
-        if item is None or type(item).__name__ == "NAType" or item != item:
+        if is_missing(item):
             raise ValueError(f"time[{position}] is missing or infinite")
     if isinstance(items[0], str):
         items = list(map(_from_text, items))

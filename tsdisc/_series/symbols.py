@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from tsdisc._series.codes import factorized, is_missing
 from tsdisc._series.values import as_floats, is_frame
 from tsdisc._typing import Array, Floats
 
@@ -24,10 +25,10 @@ def split_columns(x: Any) -> list[Any]:
     if not hasattr(x, "dtype"):
         found = np.asarray(x)  # NumPy would turn the numbers and NaN among text into text
         x = np.array(x, object) if found.dtype.kind in "US" else found
-    if np.ndim(x) not in (1, 2) or np.size(x) == 0:
+    if len(x.shape) not in (1, 2) or 0 in x.shape:
         as_table = "(time,) or (time, variables)"
         raise ValueError(f"the data must be of the shape {as_table} and not empty: {np.shape(x)}")
-    return [x] if np.ndim(x) == 1 else list(x.T)
+    return [x] if len(x.shape) == 1 else list(x.T)
 
 
 def holds_symbols(column: Any) -> bool:
@@ -36,20 +37,23 @@ def holds_symbols(column: Any) -> bool:
         return True
     values = np.asarray(column)
     return values.dtype == object and any(
-        isinstance(value, bool) or not (isinstance(value, Number) or _is_missing(value))
+        isinstance(value, bool) or not (isinstance(value, Number) or is_missing(value))
         for value in values
     )
 
 
 def find_symbols(column: Any) -> list[Any]:
-    """The distinct labels, sorted."""
-    values = np.asarray(column)
-    if values.dtype.kind in "iu" and values.min() >= 0 and values.max() < MOST_SYMBOLS:
-        return np.flatnonzero(np.bincount(values.astype(np.intp, copy=False))).tolist()
-    distinct = np.unique(values).tolist() if values.dtype.kind in "biuf" else {*values.tolist()}
-    found = [_plain(value) for value in distinct if not _is_missing(value)]
+    """The distinct labels, sorted, or in the order of an ordered categorical."""
+    if _are_small_whole_numbers(column, MOST_SYMBOLS):
+        return np.flatnonzero(np.bincount(np.asarray(column, np.intp))).tolist()
+    distinct = np.unique(column).tolist() if _kind(column) in "biuf" else factorized(column)[1]
+    found = [_plain(value) for value in distinct if not is_missing(value)]
     if len(found) > MOST_SYMBOLS:
         raise ValueError(f"a column has {len(found)} categories, above the limit of {MOST_SYMBOLS}")
+    if any(isinstance(symbol, complex) for symbol in found):
+        raise ValueError("Complex data not supported")
+    if getattr(column.dtype, "ordered", False) or str(column.dtype).startswith("Enum"):
+        return sorted(found, key=list(column.dtype.categories).index)
     return sorted(found, key=lambda s: (0, s, "") if isinstance(s, Number) else (1, 0, str(s)))
 
 
@@ -69,15 +73,14 @@ def check_categories(symbols: list[Any], n_samples: int, name: Any) -> None:
 
 def encode(column: Any, symbols: list[Any]) -> Floats:
     """The position of each label in `symbols`. A label that is not there is an error."""
-    values = np.asarray(column)
-    is_coded = values.dtype.kind in "iu" and symbols == list(range(len(symbols)))
-    if is_coded and values.min() >= 0 and values.max() < len(symbols):
-        return as_floats(values)
-    codes = Codes(symbols)
-    if values.dtype.kind in "biuf":
-        distinct = np.unique(values)
-        return np.array([codes[v] for v in distinct.tolist()])[np.searchsorted(distinct, values)]
-    return np.fromiter(map(codes.__getitem__, values.tolist()), np.float64, len(values))
+    if symbols == list(range(len(symbols))) and _are_small_whole_numbers(column, len(symbols)):
+        return as_floats(column)
+    if _kind(column) in "biuf":
+        distinct = np.unique(column)
+        places, labels = np.searchsorted(distinct, column), distinct.tolist()
+    else:
+        places, labels = factorized(column)
+    return np.array(list(map(Codes(symbols).__getitem__, labels)))[places]
 
 
 class Codes(dict[Any, float]):
@@ -85,7 +88,7 @@ class Codes(dict[Any, float]):
         super().__init__(zip(symbols, map(float, range(len(symbols))), strict=True))
 
     def __missing__(self, label: Any) -> float:
-        if _is_missing(label):
+        if is_missing(label):
             return np.nan
         known = ", ".join(map(repr, list(self)[:10])) + ", ..." * (len(self) > 10)
         raise ValueError(f"the symbol {label!r} is not one that the model knows ({known})")
@@ -98,8 +101,13 @@ def as_array(symbols: list[Any]) -> Array:
     return np.fromiter(symbols, object, len(symbols))
 
 
-def _is_missing(label: Any) -> bool:
-    return label is None or type(label).__name__ == "NAType" or bool(label != label)
+def _kind(column: Any) -> str:
+    """NumPy's letter for the type, and "O" for the types of other libraries."""
+    return column.dtype.kind if isinstance(column.dtype, np.dtype) else "O"
+
+
+def _are_small_whole_numbers(column: Any, stop: int) -> bool:
+    return _kind(column) in "iu" and column.min() >= 0 and column.max() < stop
 
 
 def _plain(label: Any) -> Any:

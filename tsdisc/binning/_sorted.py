@@ -21,7 +21,7 @@ def distinct_values(values: Floats) -> tuple[Floats, Floats]:
     ordered = sorted_values(values)
     if (ordered[1:] != ordered[:-1]).all():
         return ordered, np.ones(len(ordered))
-    starts = run_starts(ordered)  # type: ignore[arg-type]
+    starts = run_starts(ordered)
     return ordered[starts], np.diff(starts, append=len(ordered)).astype(np.float64)
 
 

@@ -120,7 +120,7 @@ def _add_input(parser: Parser) -> None:
     parser.add_argument("file", metavar="FILE", help=formats)
     columns = parser.add_argument_group("columns, by name or by position from 1")
     add, axis = columns.add_argument, columns.add_mutually_exclusive_group()
-    add("--column", action="append", default=[], metavar="NAME", help="the data; may be repeated")
+    add("--column", action="append", default=[], metavar="A,B", help="the data; may be repeated")
     axis.add_argument("--time", metavar="NAME", help="the axis: dates or numbers")
     axis.add_argument("--no-time", action="store_true", help="take the rows as evenly spaced")
     add("--by", metavar="NAME", help="a series for each value of this column")

@@ -28,7 +28,7 @@ PRINTED_FIELDS = (
 def report(options: Namespace, recording: Recording, result: Any, **others: Writer) -> None:
     tables: dict[str, Any] = {
         "labels": lambda: beside_input(recording, _per_sample(result)),
-        "intervals": result.to_polars,
+        "intervals": lambda: result.to_polars().fill_nan(None),
     }
     if write_outputs(options, tables, plot=partial(_draw, result), **others):
         show(_describe(result))

@@ -162,8 +162,6 @@ def _chosen(
 
 
 def _symbols_of(column: Any) -> list[Any]:
-    if np.iscomplexobj(column):
-        raise ValueError("Complex data not supported")
     try:
         return find_symbols(column)
     except TypeError as error:
@@ -185,7 +183,7 @@ def _joined_columns(parts: list[Any], width: int) -> list[Any]:
 def _coded(parts: list[Any], table: list[Any], coded: list[tuple[int, list[Any]]]) -> list[Any]:
     symbols = dict(coded)
     columns = [encode(c, symbols[i]) if i in symbols else as_floats(c) for i, c in enumerate(table)]
-    is_table = is_frame(parts[0]) or np.ndim(parts[0]) == 2
+    is_table = len(np.shape(parts[0])) == 2
     values = np.stack(columns).T if is_table else columns[0]
     return np.split(values, np.cumsum([len(part) for part in parts[:-1]], dtype=np.intp))
 

@@ -1,6 +1,7 @@
 """Which column of a table is the axis, which are the data, and which names the series."""
 
 import re
+from itertools import chain
 
 import polars as pl
 
@@ -24,7 +25,8 @@ class Roles:
         self.table, self.options = table, options
         self.free = {n: k for n, k in table.kinds.items() if k != "empty" or not is_unnamed(n)}
         expected = options.expected if {*options.expected} <= {*self.free} else ()
-        self.data = [self._take(name, "--column") for name in options.column or expected]
+        lists = [[name] if name in table.kinds else name.split(",") for name in options.column]
+        self.data = [self._take(name, "--column") for name in [*chain(*lists)] or expected]
         self.by = None if options.by is None else self._take(options.by, "--by")
         time = None if options.time is None else self._take(options.time, "--time")
         row_numbers = self._row_numbers(has_time=time is not None)
