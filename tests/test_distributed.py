@@ -1,6 +1,7 @@
 """On a real cluster: two worker processes on the loopback address."""
 
 import os
+import pickle
 import signal
 import sys
 
@@ -11,6 +12,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import tsdisc
 from tsdisc import distance, distributed, hmm
 from tsdisc._estimator import clone
+from tsdisc._series.collection import Collection
 from tsdisc.distributed._cluster import local_cluster
 from tsdisc.distributed._scattered import Scattered
 
@@ -103,8 +105,13 @@ def test_the_groups_of_a_table_are_sequences_in_their_order(client, table):
     assert found.min_duration_ == 3
 
 
-@pytest.mark.parametrize("source", ["frame", "parquet", "partitioned"])
-def test_each_group_is_discretized_as_it_would_be_alone(client, table, tmp_path, source):
+@pytest.mark.parametrize(
+    ("source", "n_levels", "method"),
+    [("frame", None, "auto"), ("parquet", 3, "auto"), ("partitioned", 3, "hmm")],
+)
+def test_each_group_is_discretized_as_it_would_be_alone(
+    client, table, tmp_path, source, n_levels, method
+):
     data = dd.from_pandas(table, npartitions=4)
     if source != "frame":
         data.to_parquet(
@@ -113,13 +120,15 @@ def test_each_group_is_discretized_as_it_would_be_alone(client, table, tmp_path,
             compute_kwargs={"scheduler": "sync"},
         )
         data = tmp_path / "in"
-    options = {"method": "hmm", "time": "time", "columns": "kw", "client": client}
-    found = distributed.discretize(data, 3, by="meter", labels_to=tmp_path / "out", **options)
+    options = {"method": method, "time": "time", "columns": "kw", "client": client}
+    found = distributed.discretize(
+        data, n_levels, by="meter", labels_to=tmp_path / "out", **options
+    )
     rows = pd.read_parquet(tmp_path / "out")
     assert len(rows) == len(table)
     assert source == "partitioned" or list(found.models) == table.meter.unique().tolist()
     for meter, group in table.groupby("meter"):
-        alone = tsdisc.discretize(group.kw, 3, method="hmm", time=group.time)
+        alone = tsdisc.discretize(group.kw, n_levels, method=method, time=group.time)
         own = found.intervals[found.intervals.meter == meter].drop(columns="meter")
         pd.testing.assert_frame_equal(own.reset_index(drop=True), alone.to_pandas())
         assert_array_equal(found.models[meter].levels_, alone.levels)
@@ -129,9 +138,10 @@ def test_each_group_is_discretized_as_it_would_be_alone(client, table, tmp_path,
         distributed.discretize(data, 3, by="meter", labels_to=tmp_path / "out", **options)
 
 
-def test_one_model_is_applied_to_groups_with_two_keys_and_a_time_index(client, table):
+@pytest.mark.parametrize("method", ["auto", "kmeans"])
+def test_one_model_is_applied_to_groups_with_two_keys_and_a_time_index(client, table, method):
     table = table.set_index("time")
-    model = tsdisc.discretize(table.kw.to_numpy(), 4, method="kmeans").model
+    model = tsdisc.discretize(table.kw.to_numpy(), 4, method=method).model
     lazy = dd.from_pandas(table, npartitions=3)
     found = distributed.apply(model, lazy, by=["site", "meter"], client=client).intervals
     own = found[(found.site == "b") & (found.meter == 0)].drop(columns=["site", "meter"])
@@ -150,6 +160,15 @@ def test_a_matrix_in_blocks_is_the_local_matrix(client, tmp_path, options, block
         found = distributed.pairwise(X, Y, block_size=block_size, client=client, **options, **more)
         assert_array_equal(found, expected)
     assert found is mapped
+
+
+def test_series_that_arrive_at_an_odd_address_are_measured():
+    X, buffers = Collection.of(sequences_of([40] * 5))[1:3], []
+    header = pickle.dumps(X, protocol=5, buffer_callback=buffers.append)
+    shifted = [memoryview(b"-" + bytes(buffer))[1:] for buffer in buffers]  # as from Dask's frames
+    arrived = pickle.loads(header, buffers=shifted)
+    assert len(arrived.values) == 80
+    assert_array_equal(distance.pairwise(arrived), distance.pairwise(X))
 
 
 def test_bad_input_is_refused_with_its_cause(client, table):

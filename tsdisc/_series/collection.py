@@ -39,8 +39,13 @@ class Collection:
 
     @classmethod
     def end_to_end(cls, values: Floats, lengths: Ints, name: str) -> "Collection":
-        values, lengths = np.ascontiguousarray(values, np.float64), np.asarray(lengths, np.int64)
+        values = np.require(np.asarray(values), np.float64, ["C", "ALIGNED"])
+        lengths = np.asarray(lengths, np.int64)
         return cls(values, np.cumsum(lengths) - lengths, lengths, name)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Only the chosen series travel. They may arrive unaligned, which `end_to_end` mends."""
+        return self.end_to_end, (np.concatenate(list(self)), self.lengths, self.name)
 
     def __len__(self) -> int:
         return len(self.starts)

@@ -6,8 +6,6 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
-import numpy as np
-
 from tsdisc import distance
 from tsdisc._checks import check_count
 from tsdisc._optional import require
@@ -51,7 +49,7 @@ def pairwise(
         size = _side(X, Y, cost, n_threads) if block_size is None else block_size
         size = check_count("block_size", size)
         tasks = (
-            (top, left, _block(X, top, size), None if own else _block(Y, left, size))
+            (top, left, X[top : top + size], None if own else Y[left : left + size])
             for top in range(0, len(X), size)
             for left in range(top if symmetric else 0, len(Y), size)
             for own in [symmetric and left == top]
@@ -72,12 +70,6 @@ def _side(X: Collection, Y: Collection, nanoseconds_per_pair: float, n_threads: 
     pairs = min(n_pairs / n_threads / BLOCKS_PER_THREAD, LONGEST_BLOCK / nanoseconds_per_pair)
     bytes_each = max(X.values.nbytes / len(X), Y.values.nbytes / len(Y))
     return math.ceil(min(math.sqrt(pairs), MOST_ROWS, MOST_BYTES / bytes_each))
-
-
-def _block(X: Collection, first: int, size: int) -> Collection:
-    """With its own samples alone, since a slice would bring those of every series along."""
-    chosen = X[first : first + size]
-    return Collection.end_to_end(np.concatenate(list(chosen)), chosen.lengths, X.name)
 
 
 def _finished(

@@ -28,11 +28,14 @@ class Scattered:
         self.stretches = stretches[np.argsort(stretches["rank"], kind="stable")]
         self.offsets = np.append(0, np.cumsum(self.stretches["length"]))
         self.n_samples = int(self.offsets[-1])
-        self.values = _Values(self)
         self._durations: dict[Any, int] = {}
 
     def __len__(self) -> int:
         return self.n_samples
+
+    @property
+    def values(self) -> "_Values":
+        return _Values(self)  # not kept, or the cycle would hold the workers' memory after the fit
 
     def samples_in(self, name: str, duration: Any) -> int:
         if duration not in self._durations:
