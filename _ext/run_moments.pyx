@@ -3,47 +3,84 @@
 from cython cimport floating
 from libc.math cimport NAN, fabs, isnan, sqrt
 from libc.stdint cimport int64_t, uint8_t
+from vector cimport (
+    LANES, lane_max, lane_sum, lanes, splat, vabs, vec, vmax, where_equal,
+)
 
 
 def run_moments(const floating[:] values, const int64_t[::1] starts, const int64_t[::1] stops,
-                double[:] means, double[:] deviations, const uint8_t[::1] ignored=None):
-    """`ignored` is a mask of samples to leave out as well, or None."""
+                double[:] means, double[:] deviations=None, const uint8_t[::1] ignored=None):
+    """`ignored` is a mask of samples to leave out as well."""
     cdef const uint8_t* mask = NULL
+    cdef bint has_deviations = deviations is not None
     cdef Py_ssize_t run
     if ignored is not None:
         mask = &ignored[0]
     with nogil:
         for run in range(starts.shape[0]):
-            moments(values, mask, starts[run], stops[run], &means[run], &deviations[run])
+            moments(values, mask, starts[run], stops[run], &means[run],
+                    &deviations[run] if has_deviations else NULL)
 
 
-cdef inline bint counts(double value, const uint8_t* ignored, Py_ssize_t t) noexcept nogil:
-    return not (isnan(value) or ignored != NULL and ignored[t])
+cdef inline double sample(const floating[:] values, const uint8_t* ignored,
+                          Py_ssize_t t) noexcept nogil:
+    return NAN if ignored != NULL and ignored[t] else values[t]
 
 
-cdef void moments(const floating[:] values, const uint8_t* ignored, Py_ssize_t start,
-                  Py_ssize_t stop, double* mean, double* deviation) noexcept nogil:
+cdef inline vec samples(const floating* values, const uint8_t* ignored,
+                        Py_ssize_t t) noexcept nogil:
+    cdef vec x = splat(0), flags = splat(0)
+    cdef Py_ssize_t lane
+    for lane in range(LANES):
+        lanes(&x)[lane] = values[t + lane]
+    if ignored == NULL:
+        return x
+    for lane in range(LANES):
+        lanes(&flags)[lane] = ignored[t + lane]
+    return where_equal(flags, splat(0), x, splat(NAN))
+
+
+cdef inline void moments(const floating[:] values, const uint8_t* ignored, Py_ssize_t start,
+                         Py_ssize_t stop, double* mean, double* deviation) noexcept nogil:
     # Sums are taken about the first value, so that an offset cancels nothing, and squares in units
-    # of the largest distance from it, so that none overflows.
-    cdef double origin, offset, total = 0, reach = 0, squares = 0
-    cdef Py_ssize_t t, count = 0
-    while start < stop and not counts(values[start], ignored, start):
+    # of the largest distance from it, so that none overflows. Each sum goes by vectors as far as
+    # it can, and then by samples.
+    cdef double origin, offset, total = 0, reach = 0, squares = 0, count = 0
+    cdef vec x, totals = splat(0), reaches = splat(0), counts = splat(0)
+    cdef Py_ssize_t t, n_vectors = 0
+    while start < stop and isnan(sample(values, ignored, start)):
         start += 1
     if start == stop:
-        mean[0] = deviation[0] = NAN
+        mean[0] = NAN
+        if deviation != NULL:
+            deviation[0] = NAN
         return
     origin = values[start]
-    for t in range(start, stop):
-        if counts(values[t], ignored, t):
-            offset = values[t] - origin
-            total += offset
-            reach = max(reach, fabs(offset))
-            count += 1
-    mean[0] = origin + total / count
-    origin = mean[0]
+    if values.strides[0] == sizeof(floating) and stop - start >= 4 * LANES:
+        n_vectors = (stop - start) // LANES
+        for t in range(n_vectors):
+            x = samples(&values[0], ignored, start + t * LANES) - splat(origin)
+            totals += where_equal(x, x, x, splat(0))
+            counts += where_equal(x, x, splat(1), splat(0))
+            reaches = vmax(vabs(x), reaches)
+        total, count, reach = lane_sum(totals), lane_sum(counts), lane_max(reaches)
+    for t in range(start + n_vectors * LANES, stop):
+        offset = sample(values, ignored, t) - origin
+        if not isnan(offset):
+            total, count, reach = total + offset, count + 1, max(reach, fabs(offset))
+    origin = mean[0] = origin + total / count
+    if deviation == NULL:
+        return
+
     cdef double per_reach = 1 / max(reach, 1e-300)
-    for t in range(start, stop):
-        if counts(values[t], ignored, t):
-            offset = (values[t] - origin) * per_reach
+    if n_vectors:
+        totals = splat(0)
+        for t in range(n_vectors):
+            x = (samples(&values[0], ignored, start + t * LANES) - splat(origin)) * splat(per_reach)
+            totals += where_equal(x, x, x * x, splat(0))
+        squares = lane_sum(totals)
+    for t in range(start + n_vectors * LANES, stop):
+        offset = (sample(values, ignored, t) - origin) * per_reach
+        if not isnan(offset):
             squares += offset * offset
     deviation[0] = sqrt(squares / count) / per_reach

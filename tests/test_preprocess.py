@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import ndimage
 from sklearn.pipeline import make_pipeline
 from statsmodels.tsa.seasonal import STL
 
@@ -10,9 +11,11 @@ from tsdisc.preprocess import (
     Difference,
     FillGaps,
     Lag,
+    MovingAverage,
     RemovePeriods,
     RemoveSeason,
     Resample,
+    RunningMedian,
     dominant_periods,
     resample,
 )
@@ -208,3 +211,23 @@ def test_cycles_go_back_in(step):
 def test_bad_input_names_its_cause(call, cause):
     with pytest.raises(ValueError, match=cause):
         call()
+
+
+@pytest.mark.parametrize("share", [0.05, 0.5, 0.97])
+def test_carrying_equals_pandas_in_every_block(share):
+    rng = np.random.default_rng(0)
+    parts = [np.where(rng.random(n) < share, np.nan, rng.normal(size=n)) for n in (640, 1001)]
+    forward, backward = (FillGaps(way).fit_transform(parts) for way in ("forward", "backward"))
+    for x, ahead, behind in zip(map(pd.Series, parts), forward, backward, strict=True):
+        np.testing.assert_array_equal(ahead, x.ffill().bfill())
+        np.testing.assert_array_equal(behind, x.bfill().ffill())
+
+
+@pytest.mark.parametrize("window", [1, 9, 101])
+def test_a_long_series_is_mirrored_at_its_ends(window):
+    x = np.random.default_rng(0).normal(size=20_000)
+    means, medians = (step(window).fit_transform(x) for step in (MovingAverage, RunningMedian))
+    np.testing.assert_allclose(
+        means, ndimage.uniform_filter1d(x, window, mode="mirror"), atol=1e-12
+    )
+    np.testing.assert_array_equal(medians, ndimage.median_filter(x, window, mode="mirror"))

@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from tsdisc._series.values import as_collection, check_shape
+from tsdisc import _kernels
+from tsdisc._series.values import as_collection, check_finite, check_shape
 from tsdisc._typing import Floats, Ints
 
 SAMPLES_PER_BATCH = 1 << 16
@@ -69,20 +70,35 @@ class Collection:
     def shortest(self) -> int:
         return int(self.lengths.min())
 
+    @cached_property
+    def has_missing(self) -> bool:
+        return check_finite(self.values)
+
     def batches(self) -> Iterator[tuple[Ints, Floats]]:
         """Series of one length at a time: their positions, and a copy (series, variables, time)."""
-        order = np.argsort(self.lengths, kind="stable")
-        for members in np.split(order, np.flatnonzero(np.diff(self.lengths[order])) + 1):
+        groups = [np.argsort(self.lengths, kind="stable")]
+        if self.shortest < self.longest:
+            groups = np.split(groups[0], np.flatnonzero(np.diff(self.lengths[groups[0]])) + 1)
+        for members in groups:
             length = int(self.lengths[members[0]])
-            windows = np.lib.stride_tricks.sliding_window_view(self.values, length, axis=0)
+            shape = len(self.values) - length + 1, self.n_variables, length
+            row = self.values.itemsize * self.n_variables
+            windows = np.ndarray(shape, float, self.values, 0, (row, self.values.itemsize, row))
             size = max(1, SAMPLES_PER_BATCH // (length * self.n_variables))
             for first in range(0, len(members), size):
                 batch = members[first : first + size]
                 yield batch, np.ascontiguousarray(windows[self.starts[batch]])
 
+    def stacked(self) -> Floats:
+        """Series of one length as (series, time, variables); no copy if they lie end to end."""
+        rows = np.arange(len(self)) * self.longest
+        if len(self.values) == len(self) * self.longest and (self.starts == rows).all():
+            return self.values.reshape(len(self), self.longest, -1)
+        return self.values[self.starts[:, None] + np.arange(self.longest)]
+
     def trimmed(self) -> "Collection":
         """Without the samples at either end of a series at which no variable was seen."""
-        if not np.isnan(self.values.min()):
+        if not self.has_missing:
             return self
         self._check_observed()
         seen = np.flatnonzero(~np.isnan(self.values).all(axis=1))
@@ -92,16 +108,14 @@ class Collection:
 
     def bridged(self) -> "Collection":
         """With a straight line across each gap, and the nearest value at either end."""
-        if not np.isnan(self.values.min()):
+        if not self.has_missing:
             return self
         self._check_observed()
-        copy = replace(self, values=self.values.copy())
-        for series in copy:
-            for variable in series.T:
-                missing = np.isnan(variable)
-                gaps, seen = np.flatnonzero(missing), np.flatnonzero(~missing)
-                variable[gaps] = np.interp(gaps, seen, variable[seen])
-        return replace(copy, values=np.nan_to_num(copy.values, copy=False))
+        values, stops = self.values.copy(), self.starts + self.lengths
+        for variable in values.T:
+            _kernels.gaps.interpolate(variable, np.ascontiguousarray(self.starts), stops)
+        values[np.isnan(values)] = 0  # outside every series
+        return replace(self, values=values)
 
     def check_like(self, other: "Collection") -> None:
         if self.n_variables != other.n_variables:
@@ -111,7 +125,8 @@ class Collection:
             )
 
     def _check_observed(self) -> None:
-        n_seen = np.cumsum(np.pad(~np.isnan(self.values), ((1, 0), (0, 0))), axis=0)
+        n_seen = np.zeros((len(self.values) + 1, self.n_variables), np.int64)
+        np.cumsum(~np.isnan(self.values), axis=0, out=n_seen[1:])
         for k, column in np.argwhere(n_seen[self.starts + self.lengths] == n_seen[self.starts]):
             where = f"{self.name}[{k}]" if len(self) > 1 else self.name
             where = f"variable {column} of {where}" if self.n_variables > 1 else where

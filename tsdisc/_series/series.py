@@ -121,7 +121,7 @@ class Series:
 
     def check_observed(self, name: str = "x") -> None:
         """Refuse a variable that is missing throughout: nothing can be learned from it."""
-        if self.has_missing:
+        if self.has_missing and np.isnan(np.fmax.reduce(self.values[:64])).any():
             for column in np.flatnonzero(np.isnan(np.fmax.reduce(self.values, axis=0))):
                 label = self.names[column] if self.names else int(column)
                 where = f"column {label!r} of {name}" if self.is_table else name

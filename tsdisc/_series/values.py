@@ -1,10 +1,13 @@
 """Containers to arrays of floats, with NaN for a missing sample."""
 
+from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
 from tsdisc import _kernels
+from tsdisc._series.blocks import blocks
 from tsdisc._typing import Floats
 
 
@@ -43,17 +46,23 @@ def check_finite(values: Floats, name: str = "x") -> bool:
     """Refuse infinity, naming its position. Returns whether any value is missing."""
     if values.size == 0:
         return False
-    is_plain = values.dtype == np.float64 and values.flags.forc
-    if is_plain and _kernels.finite.all_finite(values.ravel("K")):
-        return False
-    low, high = values.min(), values.max()
-    has_missing = bool(np.isnan(low))
-    if has_missing:
-        low, high = np.fmin.reduce(values, axis=None), np.fmax.reduce(values, axis=None)
-    if np.isinf(low) or np.isinf(high):
+    has_missing = has_infinite = False
+    for row in _as_rows(values):
+        found = _kernels.finite.scan(row)
+        has_missing, has_infinite = has_missing | found[0], has_infinite | found[1]
+    if has_infinite:
         position = ", ".join(map(str, np.argwhere(np.isinf(values))[0]))
         raise ValueError(f"{name}[{position}] is infinite; use NaN for a missing sample")
     return has_missing
+
+
+def _as_rows(values: Floats) -> Iterable[Floats]:
+    """All the values as 1-D arrays, in any order. A large strided table is never copied whole."""
+    if values.flags.forc:
+        return [values.ravel("K")]
+    if values.size == len(values):
+        return [values.reshape(-1)]
+    return (values[rows].ravel() for rows in blocks(len(values)))
 
 
 def check_shape(values: Floats, name: str) -> None:
@@ -72,13 +81,16 @@ def check_shape(values: Floats, name: str) -> None:
 def as_collection(X: Any, name: str = "X") -> Floats | list[Floats]:
     """Whole series: an array (series, time, variables), or list of (time, variables) if ragged."""
     if isinstance(X, list | tuple) and len(X) > 0 and np.ndim(X[0]) > 0:
+        if all(type(part) is np.ndarray and part.shape == X[0].shape for part in X):
+            with suppress(ValueError):  # one check serves them all, unless it has to name one
+                return as_collection(np.array(X), name)
         parts = [as_floats(part, f"{name}[{i}]") for i, part in enumerate(X)]
         for i, part in enumerate(parts):
             check_shape(part, f"{name}[{i}]")
             check_finite(part, f"{name}[{i}]")
         tables = [part.reshape(len(part), -1) for part in parts]
         check_same_width(tables, name)
-        return np.stack(tables) if len({len(table) for table in tables}) == 1 else tables
+        return np.array(tables) if len({len(table) for table in tables}) == 1 else tables
     values = as_floats(X, name)
     if values.ndim not in (2, 3) or values.size == 0:
         raise ValueError(

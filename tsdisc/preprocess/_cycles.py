@@ -153,7 +153,10 @@ class RemoveSeason(_CycleRemover):
                 f"STL needs two periods of {self.period_}, but there are {len(grid)} samples"
             )
         stl = require("statsmodels.tsa.seasonal", "ml").STL
-        parts = stl(_bridged_by_phase(grid, self.period_), self.period_, robust=self.robust).fit()
+        # The long smoothers are evaluated ten times a period, or time would grow with the period.
+        jump = math.ceil(self.period_ / 10)
+        options = {"robust": self.robust, "trend_jump": jump, "low_pass_jump": jump}
+        parts = stl(_bridged_by_phase(grid, self.period_), self.period_, **options).fit()
         cycle = parts.seasonal + (parts.trend - parts.trend.mean() if self.detrend else 0)
         return cycle[np.rint(steps).astype(np.intp)]
 
@@ -182,9 +185,8 @@ def _bridged_by_phase(grid: Floats, period: int) -> Floats:
     """Gaps filled from the same phase of other cycles, which keeps the season's shape."""
     filled = grid.copy()
     for phase in np.unique(np.flatnonzero(np.isnan(grid)) % period):
-        if (seen := ~np.isnan(grid[phase::period])).any():
-            filled[phase::period] = bridged(grid[phase::period], seen)
-    return bridged(filled, ~np.isnan(filled))
+        filled[phase::period] = bridged(grid[phase::period])
+    return bridged(filled)
 
 
 def _fit_waves(values: Floats, steps: Floats, frequencies: Floats) -> tuple[Floats, Floats]:

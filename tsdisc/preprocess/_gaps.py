@@ -9,7 +9,7 @@ import numpy as np
 from tsdisc import _kernels
 from tsdisc._checks import check_choice, check_count, check_number
 from tsdisc._estimator import clone
-from tsdisc._series import Series
+from tsdisc._series import Series, check_finite
 from tsdisc._transformer import SeriesTransformer
 from tsdisc._typing import Floats, Ints
 from tsdisc.binning._sorted import even_sample, sorted_values
@@ -89,32 +89,45 @@ class FillGaps(SeriesTransformer):
         return np.array([np.median(ordered)])
 
     def _transform(self, series: Series) -> Floats:
-        filled: Floats
-        if series.has_missing and self.model_ is not None:
+        filled = self._from_context(series) if series.has_missing else series.values.astype(float)
+        # The neighbours fill either all of a sequence or none of it.
+        rows = series.offsets[:-1] if self.method in FROM_NEIGHBOURS else slice(None)
+        has_gaps = series.has_missing and check_finite(filled[rows])
+        if has_gaps and self.method == "random":
+            rng = np.random.default_rng(self.random_state)
+            for column, fills in zip(filled.T, self.fills_, strict=True):
+                gaps = np.flatnonzero(np.isnan(column))
+                column[gaps] = rng.choice(fills, len(gaps))
+        elif has_gaps:
+            for column, fills in zip(filled.T, self.fills_, strict=True):
+                _kernels.gaps.fill(column, fills[0])
+        if self.max_gap is not None:
+            for i in range(series.n_variables):
+                alone = replace(series, values=series.values[:, [i]], max_gap=self.max_gap)
+                for start, stop in alone.gaps.tolist():
+                    filled[start:stop, i] = np.nan
+        return filled
+
+    def _from_context(self, series: Series) -> Floats:
+        """A new table, with NaN wherever the training values have to serve."""
+        if self.model_ is not None:
             imputed = self.model_.impute(series)
             table = np.concatenate(imputed if series.is_list else [imputed], dtype=np.float64)
-            filled = flipped(table.reshape(series.values.shape), newest_first(series))
-        elif series.has_missing and self.method in FROM_NEIGHBOURS:
-            filled = map_pieces(partial(self._from_neighbours, series), series, sequences(series))
-        else:
-            filled = series.values.astype(np.float64)
-        rng = np.random.default_rng(self.random_state)
-        for column, fills in enumerate(self.fills_):
-            gaps = np.flatnonzero(np.isnan(filled[:, column]))
-            filled[gaps, column] = rng.choice(fills, len(gaps))
-            if self.max_gap is not None:
-                alone = replace(series, values=series.values[:, [column]], max_gap=self.max_gap)
-                for start, stop in alone.gaps.tolist():
-                    filled[start:stop, column] = np.nan
+            return flipped(table.reshape(series.values.shape), newest_first(series))
+        if self.method in ("rolling", "spline"):
+            return map_pieces(partial(self._from_neighbours, series), series, sequences(series))
+        if self.method in ("forward", "backward"):
+            return _carried(series, self.method == "forward")
+        filled = series.values.astype(np.float64)
+        if self.method == "linear":
+            times = series.elapsed if series.axes else None
+            for column in filled.T:
+                _kernels.gaps.interpolate(column, series.offsets[:-1], series.offsets[1:], times)
         return filled
 
     def _from_neighbours(self, series: Series, values: Floats, rows: slice, _: int) -> Floats:
         filled = values.copy()
-        if self.method in ("forward", "backward"):
-            _kernels.gaps.carry(filled if self.method == "forward" else filled[::-1])
-        elif self.method == "linear":
-            _kernels.gaps.interpolate(filled, series.elapsed[rows] if series.axes else None)
-        elif len(gaps := np.flatnonzero(np.isnan(values))):
+        if len(gaps := np.flatnonzero(np.isnan(values))):
             seen = np.flatnonzero(~np.isnan(values))
             if self.method == "rolling":
                 filled[gaps] = self._rolling_means(values[seen], seen, gaps)
@@ -142,6 +155,14 @@ class FillGaps(SeriesTransformer):
             sums += weight * (value - origin)
             weights += weight
         return origin + sums / weights
+
+
+def _carried(series: Series, is_forward: bool) -> Floats:
+    filled, way = np.empty(series.values.shape[::-1]), 1 if is_forward else -1
+    for column, target in zip(series.values.T, filled, strict=True):
+        values = np.ascontiguousarray(column, np.float64)
+        _kernels.gaps.carry(values, series.offsets[:-1], series.offsets[1:], way, target)
+    return filled.T
 
 
 def _spline(at: Floats, times: Floats, values: Floats) -> Floats:

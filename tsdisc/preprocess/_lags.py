@@ -6,7 +6,7 @@ import numpy as np
 
 from tsdisc._series import Series, as_floats
 from tsdisc._transformer import SeriesTransformer, in_user_shape
-from tsdisc._typing import Floats
+from tsdisc._typing import Floats, Ints
 from tsdisc.preprocess._pieces import flipped, newest_first
 
 
@@ -28,7 +28,11 @@ class Lag(SeriesTransformer):
         self.lags_ = [0 if lag == 0 else series.samples_in("lags", lag) for lag in lags]
 
     def _transform(self, series: Series) -> Floats:
-        return np.hstack([_lagged(series, lag) for lag in self.lags_])
+        result = np.empty((len(self.lags_), *series.values.shape[::-1]))
+        for lag, table in zip(self.lags_, result, strict=True):
+            table.T[lag:] = series.values[: max(len(series) - lag, 0)]
+            table.T[_without_past(series, lag)] = np.nan
+        return result.reshape(-1, len(series)).T
 
     def _names_out(self, names: list[str]) -> list[str]:
         return [f"{name}_lag{lag}" for lag in self.lags_ for name in names]
@@ -72,20 +76,31 @@ class Difference(SeriesTransformer):
 
     def _fit(self, series: Series) -> None:
         self.lag_ = series.samples_in("lag", self.lag)
-        rows, columns = np.nonzero(np.isnan(_lagged(series, self.lag_)) & ~np.isnan(series.values))
+        is_anchor = np.zeros(series.values.shape, bool)
+        is_anchor[_without_past(series, self.lag_)] = True
+        if series.has_missing:
+            missing = np.isnan(series.values)
+            is_anchor[self.lag_ :] |= missing[: -self.lag_]
+            is_anchor &= ~missing
+        rows, columns = np.divmod(np.flatnonzero(is_anchor), series.n_variables)
         self.anchors_ = (rows, columns, series.values[rows, columns])
         self.newest_first_ = newest_first(series)
 
     def _transform(self, series: Series) -> Floats:
-        return series.values - _lagged(series, self.lag_)
+        values, lag, result = series.values, self.lag_, np.empty(series.values.shape)
+        np.subtract(values[lag:], values[:-lag], out=result[lag:], dtype=np.float64)
+        result[_without_past(series, lag)] = np.nan
+        return result
 
 
-def _lagged(series: Series, lag: int) -> Floats:
-    result = np.full(series.values.shape, np.nan)
-    for start, stop in series.spans.tolist():
-        if stop - start > lag:
-            result[start + lag : stop] = series.values[start : stop - lag]
-    return result
+def _without_past(series: Series, lag: int) -> slice | Ints:
+    """The rows that lie in a long gap, or less than `lag` samples into their stretch."""
+    if len(series.spans) == 1 and series.spans[0, 1] == len(series):
+        return slice(int(series.spans[0, 0]) + lag)
+    starts, stops = series.spans.T
+    firsts = np.append(0, stops)
+    sizes = np.append(np.minimum(starts + min(lag, len(series)), stops), len(series)) - firsts
+    return np.arange(sizes.sum()) + np.repeat(firsts - (sizes.cumsum() - sizes), sizes)
 
 
 def _sum_up(differences: Floats, starts: Floats, lag: int) -> Floats:

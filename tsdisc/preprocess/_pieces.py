@@ -1,13 +1,12 @@
 """Apply a function of one 1-D array to every column and stretch of a series."""
 
 from collections.abc import Callable
-from itertools import pairwise
 
 import numpy as np
 
 from tsdisc import _kernels
 from tsdisc._series import Series
-from tsdisc._typing import Bools, Floats, Ints
+from tsdisc._typing import Floats, Ints
 
 # Takes float64 values that are not all missing, their rows in the series, and their column.
 Step = Callable[[Floats, slice, int], Floats]
@@ -18,7 +17,8 @@ def map_pieces(step: Step, series: Series, stretches: Ints) -> Floats:
 
     `step` must return a new array.
     """
-    if not series.has_missing and stretches.tolist() == [[0, series.values.size]]:
+    is_whole = len(stretches) == 1 and stretches.tolist() == [[0, series.values.size]]
+    if is_whole and not (series.has_missing and np.isnan(series.values).all()):
         return step(np.ascontiguousarray(series.values[:, 0], np.float64), slice(None), 0)[:, None]
     result = np.full(series.values.shape[::-1], np.nan)
     for start, stop in stretches.tolist():
@@ -30,12 +30,13 @@ def map_pieces(step: Step, series: Series, stretches: Ints) -> Floats:
 
 
 def sequences(series: Series) -> Ints:
-    return np.array(list(pairwise(series.offsets)))
+    return np.array([series.offsets[:-1], series.offsets[1:]]).T
 
 
 def newest_first(series: Series) -> Ints:
     """(start, stop) of each sequence that the user gave with its newest sample first."""
-    return sequences(series)[[i for i, axis in enumerate(series.axes or ()) if axis.newest_first]]
+    chosen = [i for i, axis in enumerate(series.axes or ()) if axis.newest_first]
+    return sequences(series)[chosen] if chosen else np.empty((0, 2), np.int64)
 
 
 def flipped(table: Floats, stretches: Ints) -> Floats:
@@ -46,20 +47,17 @@ def flipped(table: Floats, stretches: Ints) -> Floats:
     return result
 
 
-def bridged(values: Floats, seen: Bools) -> Floats:
+def bridged(values: Floats) -> Floats:
     """`values` with a straight line across each gap, and the nearest value beyond the ends."""
-    if seen.all():
-        return values
     filled = values.copy()
-    filled[~seen] = np.interp(np.flatnonzero(~seen), np.flatnonzero(seen), values[seen])
+    _kernels.gaps.interpolate(filled, np.array([0]), np.array([len(filled)]))
     return filled
 
 
 def run_means(values: Floats, sizes: Ints) -> Floats:
     """The mean of each run of `sizes` samples, without the missing ones; NaN if there is none."""
-    stops = np.cumsum(sizes, dtype=np.int64)
-    means, deviations = np.empty((2, len(sizes)))
-    _kernels.run_moments.run_moments(values, stops - sizes, stops, means, deviations)
+    stops, means = sizes.cumsum(dtype=np.int64), np.empty(len(sizes))
+    _kernels.run_moments.run_moments(values, stops - sizes, stops, means)
     return means
 
 

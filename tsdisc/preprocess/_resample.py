@@ -1,13 +1,15 @@
 """Irregular time stamps onto an even grid."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from tsdisc import _kernels
 from tsdisc._checks import check_choice
 from tsdisc._series import Series, as_series
 from tsdisc._series.axis import SECOND, Axis
+from tsdisc._series.collection import Collection
 from tsdisc._transformer import SeriesTransformer
 from tsdisc._typing import Array, Floats, Ints
 from tsdisc.datasets import Recording
@@ -15,6 +17,13 @@ from tsdisc.preprocess._pieces import run_means, sequences
 
 METHODS = ("mean", "median", "last", "previous", "linear")
 MOST_POINTS = 10**8
+
+
+class _Grid(NamedTuple):
+    time: Array
+    step: float
+    lead: float  # the first sample's place along the grid, in steps
+    slack: float  # the rounding in a place
 
 
 def resample(
@@ -85,26 +94,29 @@ def _resample(series: Series, step: float, how: str) -> list[Recording]:
     parts = []
     for i, (start, stop) in enumerate(sequences(series)):
         axis = series.axes[i] if series.axes else None
-        time, at, slack = _grid(axis, series.elapsed[start:stop], step)
+        elapsed = series.elapsed[start:stop]
+        grid = _grid(axis, float(elapsed[-1]), step)
         columns = []
         for column in series.values[start:stop].T.astype(np.float64, copy=False):
-            seen = ~np.isnan(column) if series.has_missing else slice(None)
-            values, places = column[seen], at[seen]
+            seen = ~np.isnan(column) if series.has_missing and how != "mean" else slice(None)
+            values, times = column[seen], elapsed[seen]
             if len(values) == 0:
-                columns.append(np.full(len(time), np.nan))
+                columns.append(np.full(len(grid.time), np.nan))
             elif how in ("previous", "linear"):
                 max_gap = series.max_gap and series._in_axis_units("max_gap", series.max_gap) / step
-                columns.append(_sample(values, _snap(places, slack), len(time), how, max_gap))
+                places = _snap(times / grid.step + grid.lead, grid.slack)
+                columns.append(_sample(values, places, len(grid.time), how, max_gap))
             else:
-                stops = np.searchsorted(places, np.arange(1, len(time)) - slack)
-                columns.append(_gather(values, np.append(stops, len(values)), how))
-        parts.append(Recording(time, np.column_stack(columns) if series.is_table else columns[0]))
+                stops = np.empty(len(grid.time), np.int64)
+                _kernels.grid.cell_stops(times, grid.step, grid.lead + grid.slack, stops)
+                columns.append(_gather(values, stops, how))
+        table = np.column_stack(columns) if series.is_table else columns[0]
+        parts.append(Recording(grid.time, table))
     return parts
 
 
-def _grid(axis: Axis | None, elapsed: Floats, step: float) -> tuple[Array, Floats, float]:
-    """The stamps of the grid, each sample's place in steps along it, and the rounding in that."""
-    if elapsed[-1] / step > MOST_POINTS:
+def _grid(axis: Axis | None, duration: float, step: float) -> _Grid:
+    if duration / step > MOST_POINTS:
         raise ValueError(f"a step of {step:g} makes a grid of over {MOST_POINTS:,} points")
     first: Any = axis.stamps[0] if axis else np.int64(0)
     unit: Any
@@ -112,15 +124,16 @@ def _grid(axis: Axis | None, elapsed: Floats, step: float) -> tuple[Array, Float
     if first.dtype.kind in "mM":
         unit = np.timedelta64(int(step), "s") if step == int(step) else _nanoseconds(step)
         lead = (first - np.zeros((), first.dtype)) % unit
-        origin, at = first - lead, elapsed / (unit / SECOND) + lead / unit
+        origin, step, lead = first - lead, unit / SECOND, lead / unit
     elif first.dtype.kind == "i" and step == int(step):
         unit = int(step)
-        origin, at = first - first % unit, (first % unit + elapsed) / step
+        origin, lead = first - first % unit, first % unit / step
     else:
         unit, slack = step, min(slack + 4 * np.spacing(abs(float(first))) / step, 0.01)
         lead = _snap(first / step, slack) % 1
-        origin, at = first - lead * step, elapsed / step + lead
-    return origin + unit * np.arange(int(at[-1] + slack) + 1), at, slack
+        origin = first - lead * step
+    n_points = int(duration / step + (lead + slack)) + 1
+    return _Grid(origin + unit * np.arange(n_points), step, float(lead), slack)
 
 
 def _nanoseconds(seconds: float) -> Any:
@@ -135,14 +148,21 @@ def _snap(places: Any, slack: float) -> Any:
 
 def _gather(values: Floats, stops: Ints, how: str) -> Floats:
     """Sum up the values of each cell of the grid; cell i ends before `stops[i]`."""
-    sizes = np.diff(stops, prepend=0)
+    sizes = stops.copy()
+    sizes[1:] -= stops[:-1]
     if how == "mean":
         return run_means(values, sizes)
     if how == "last":
         return np.where(sizes > 0, values[stops - 1], np.nan)
-    ordered = values[np.lexsort((values, np.repeat(np.arange(len(sizes)), sizes)))]
-    low, high = ordered[stops - 1 - sizes // 2], ordered[stops - 1 - np.maximum(sizes - 1, 0) // 2]
-    return np.where(sizes > 0, low + (high - low) / 2, np.nan)
+    medians = np.full(len(sizes), np.nan)
+    filled = np.flatnonzero(sizes)
+    cells = Collection.end_to_end(values[:, None], sizes[filled], "x")
+    for members, batch in cells.batches():
+        batch.sort()
+        size = batch.shape[-1]
+        low, high = batch[:, 0, (size - 1) // 2], batch[:, 0, size // 2]
+        medians[filled[members]] = low + (high - low) / 2
+    return medians
 
 
 def _sample(values: Floats, at: Floats, n_points: int, how: str, max_gap: float | None) -> Floats:

@@ -8,15 +8,11 @@ import numpy as np
 
 from tsdisc import _kernels
 from tsdisc._checks import check_count
-from tsdisc._series import Series
+from tsdisc._series import Series, check_finite
 from tsdisc._transformer import SeriesTransformer
-from tsdisc._typing import Bools, Floats
+from tsdisc._typing import Floats
 from tsdisc.preprocess._pieces import bridged, map_pieces, run_means
-
-# The kernel takes time in proportion to the window; beyond this SciPy's heaps are quicker.
-WIDEST_MEDIAN_PER_LANE = 64
-HEAP_WORK = 256  # for a sample, whatever the window
-WORK_PER_CALL = 1 << 28
+from tsdisc.preprocess._windows import moving_average, running_median, slide
 
 
 class Smoother(SeriesTransformer):
@@ -25,6 +21,8 @@ class Smoother(SeriesTransformer):
     def __init__(self, window: Any = 5) -> None:
         self.window = window
 
+    _steps_over_gaps = True  # otherwise `_smooth` is given the NaN too
+
     def _fit(self, series: Series) -> None:
         series.samples_in("window", self.window)
 
@@ -32,17 +30,18 @@ class Smoother(SeriesTransformer):
         window = series.samples_in("window", self.window)
 
         def smooth(values: Floats, rows: slice, column: int) -> Floats:
+            if not series.has_missing:
+                return self._smooth(values, window)
             seen = ~np.isnan(values)
-            if seen.all():
-                return self._smooth(values, seen, window)
-            smoothed = np.full(len(values), np.nan)
-            smoothed[seen] = self._smooth(values, seen, window)
+            if not self._steps_over_gaps:
+                return np.where(seen, self._smooth(values, window), np.nan)
+            smoothed, positions = values.copy(), np.flatnonzero(seen)
+            smoothed[positions] = self._smooth(values[positions], window)
             return smoothed
 
         return map_pieces(smooth, series, series.spans)
 
-    def _smooth(self, values: Floats, seen: Bools, window: int) -> Floats:
-        """The smoothed value of each sample that was seen."""
+    def _smooth(self, values: Floats, window: int) -> Floats:
         raise NotImplementedError
 
 
@@ -52,19 +51,15 @@ class MovingAverage(Smoother):
     The series is mirrored at its ends.
     """
 
-    def _smooth(self, values: Floats, seen: Bools, window: int) -> Floats:
-        return _slide(_kernels.windows.mean, *_mirrored(_observed(values, seen), window))
+    def _smooth(self, values: Floats, window: int) -> Floats:
+        return moving_average(values, window)
 
 
 class RunningMedian(Smoother):
     """The median of a window like that of `MovingAverage`. It removes spikes and keeps steps."""
 
-    def _smooth(self, values: Floats, seen: Bools, window: int) -> Floats:
-        padded, window = _mirrored(_observed(values, seen), window)
-        n_lanes = _kernels.windows.N_LANES
-        if window <= WIDEST_MEDIAN_PER_LANE * n_lanes:
-            return _slide(_kernels.windows.median, padded, window, np.empty((window + 2) * n_lanes))
-        return _slide(_wide_median, padded, window, work_per_sample=HEAP_WORK)
+    def _smooth(self, values: Floats, window: int) -> Floats:
+        return running_median(values, window)
 
 
 class SavitzkyGolay(Smoother):
@@ -73,33 +68,38 @@ class SavitzkyGolay(Smoother):
     A straight line stands in for missing samples.
     """
 
+    _steps_over_gaps = False
+
     def __init__(self, window: Any = 11, *, degree: int = 2) -> None:
         super().__init__(window)
         self.degree = degree
 
-    def _smooth(self, values: Floats, seen: Bools, window: int) -> Floats:
+    def _smooth(self, values: Floats, window: int) -> Floats:
         degree = check_count("degree", self.degree, least=0, most=10)
         window = min(window | 1, (len(values) - 1) | 1)
         if window <= degree + 1:  # the polynomial passes through every sample
-            return values[seen]
-        values, half = bridged(values, seen), window // 2
-        basis = _polynomials(window, degree)
-        inner = _slide(_kernels.windows.weighted_mean, values, window, basis @ basis[half])
+            return values.copy()
+        values = bridged(values) if check_finite(values) else values
+        basis, half, result = _polynomials(window, degree), window // 2, np.empty(len(values))
+        slide(_kernels.windows.weighted_mean, values, result[half:-half], basis @ basis[half])
         # The first and the last window each give their own polynomial to the samples beyond.
         head, tail = (
             end[half] + basis @ ((end - end[half]) @ basis)
             for end in (values[:window], values[-window:])
         )
-        return _observed(np.concatenate([head[:half], inner, tail[-half:]]), seen)
+        result[:half], result[-half:] = head[:half], tail[-half:]
+        return result
 
 
 class FrameMean(Smoother):
     """PAA on the original time axis: each sample becomes the mean of its frame of `window`."""
 
-    def _smooth(self, values: Floats, seen: Bools, window: int) -> Floats:
-        sizes = np.add.reduceat(seen, np.arange(0, len(seen), min(window, len(seen))), dtype=int)
-        sizes = sizes[sizes > 0]
-        return np.repeat(run_means(_observed(values, seen), sizes), sizes)
+    _steps_over_gaps = False
+
+    def _smooth(self, values: Floats, window: int) -> Floats:
+        window = min(window, len(values))
+        sizes = np.minimum(np.arange(len(values), 0, -window), window)
+        return np.repeat(run_means(values, sizes), sizes)
 
 
 class TreeSmoother(Smoother):
@@ -112,10 +112,9 @@ class TreeSmoother(Smoother):
         super().__init__(window)
         self.n_segments = n_segments
 
-    def _smooth(self, values: Floats, seen: Bools, window: int) -> Floats:
+    def _smooth(self, values: Floats, window: int) -> Floats:
         from tsdisc.segmentation import RegressionTree
 
-        values = _observed(values, seen)
         count = math.ceil(len(values) / window)
         if self.n_segments is not None:
             count = min(check_count("n_segments", self.n_segments), len(values))
@@ -127,31 +126,3 @@ class TreeSmoother(Smoother):
 def _polynomials(window: int, degree: int) -> Floats:
     """An orthonormal basis, in columns. SciPy's filter spends far longer on each short stretch."""
     return np.linalg.qr(np.vander(np.linspace(-1, 1, window), degree + 1))[0]
-
-
-def _mirrored(values: Floats, window: int) -> tuple[Floats, int]:
-    """The values with half a window mirrored at each end, and the window, odd and within reach."""
-    half = min(window // 2, len(values) - 1)
-    return np.concatenate([values[half:0:-1], values, values[-2 : -half - 2 : -1]]), 2 * half + 1
-
-
-def _wide_median(values: Floats, result: Floats) -> None:
-    from scipy.ndimage import median_filter
-
-    half = (len(values) - len(result)) // 2
-    result[:] = median_filter(values, 2 * half + 1)[half:-half]
-
-
-def _slide(
-    kernel: Any, values: Floats, window: int, *more: Floats, work_per_sample: int | None = None
-) -> Floats:
-    """In calls short enough for Ctrl-C. By default the work on a sample is the window."""
-    result = np.empty(len(values) - window + 1)
-    size = max(window, WORK_PER_CALL // (work_per_sample or window))
-    for start in range(0, len(result), size):
-        kernel(values[start : start + size + window - 1], result[start : start + size], *more)
-    return result
-
-
-def _observed(values: Floats, seen: Bools) -> Floats:
-    return values if seen.all() else values[seen]
