@@ -2,9 +2,8 @@
 # summaries of two ranges, and a score. Summaries are kept about their own means, so unlike prefix
 # sums they lose no digits to a large step or a long series. A segment's cost adds over variables.
 
-from vector cimport (
-    exponent, lanes, load, mantissa, splat, store, vec, vmax, where_equal, where_less,
-)
+from vector cimport lanes, load, splat, store, vec, vmax, where_equal, where_less
+from vector_math cimport vlog
 
 
 cdef enum Kind:
@@ -84,21 +83,9 @@ cdef inline vec score(Summary* s, double floor) noexcept nogil:
     if Summary is Mean:
         return s.scatter
     elif Summary is Gaussian:
-        return s.count * logarithm(s.scatter / vmax(s.count, splat(1)) + splat(floor))
+        return s.count * vlog(s.scatter / vmax(s.count, splat(1)) + splat(floor))
     else:
         return s.scatter - s.cross * s.cross / vmax(s.time_scatter, splat(1e-12))
-
-
-cdef inline vec logarithm(vec x) noexcept nogil:
-    # ln m = 2 atanh z for z = (m - 1) / (m + 1), and |z| < 0.172 once m is within sqrt 2 of 1.
-    cdef vec m = mantissa(x), root = splat(1.4142135623730951)
-    cdef vec power = exponent(x) + where_less(m, root, splat(0), splat(1))
-    m = where_less(m, root, m, splat(0.5) * m)
-    cdef vec z = (m - splat(1)) / (m + splat(1)), series = splat(2.0 / 17)
-    cdef int term
-    for term in range(15, 0, -2):
-        series = series * (z * z) + splat(2.0 / term)
-    return power * splat(0.6931471805599453) + z * series
 
 
 cdef inline void get_sample(Summary* s, const Samples* x, Py_ssize_t variable,

@@ -10,6 +10,7 @@ so only a start that is already admissible ever displaces another.
 """
 
 from libc.math cimport INFINITY, sqrt
+from libc.stdint cimport int64_t
 from segment_costs cimport (
     GAUSSIAN, MEAN, Gaussian, Linear, Mean, Samples, Summary, Table, add_sample, as_samples, cell,
     clear, get_entry, get_sample, join, join_where_less, load_entries, load_samples, n_fields,
@@ -69,6 +70,16 @@ def advance(int kind, const double[:, ::1] values, const double[::1] times,
         else:
             sweep(<Linear*>NULL, &w, first, stop)
     return w.n_candidates, w.is_thinned
+
+
+def trace(const double[::1] last, int64_t[::1] ends):
+    """Write the ends of the best segments at the end of `ends`, and return where they begin."""
+    cdef Py_ssize_t end = last.shape[0] - 1, i = ends.shape[0]
+    with nogil:
+        while end > 0:
+            i -= 1
+            ends[i], end = end, <Py_ssize_t>last[end]
+    return i
 
 
 cdef void sweep(Summary* kind, Sweep* w, Py_ssize_t first, Py_ssize_t stop) noexcept nogil:

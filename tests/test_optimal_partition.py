@@ -17,7 +17,7 @@ def cost_table(x, cost, time):
     """table[s, t] from the definitions, by prefix sums in extended precision."""
     costs = Costs.of(Recording.of(as_series(x)), cost)
     if cost == "robust":
-        costs = clipped(costs)
+        costs = clipped(costs).costs
         x = costs.values.T * costs.units
     table = np.zeros((len(x) + 1, len(x) + 1))
     for y, floor in zip(x.T, costs.variance_floors * costs.units**2, strict=True):

@@ -99,3 +99,22 @@ def test_an_exact_staircase_is_not_taken_for_a_line():
 
 def test_the_nile_changes_once():
     assert tsdisc.segment(tsdisc.datasets.load_nile().values).breaks.tolist() == [28]
+
+
+def test_runs_that_drift_are_not_cut_into_a_staircase():
+    rng = np.random.default_rng(0)
+    run = np.r_[np.zeros(800), 130 + 30 * np.exp(-np.arange(300) / 60)]
+    x = np.tile(run, 12) + 0.3 * rng.normal(size=13_200)
+    breaks = tsdisc.segment(x).breaks
+    assert metrics.boundary_recall(np.flatnonzero(np.diff(x > 50)) + 1, breaks, margin=0) == 1
+    assert len(breaks) <= 12 * 8
+
+
+def test_a_smooth_curve_is_not_minced_under_the_gaussian_cost():
+    x = np.sin(np.arange(4000) / 20) + np.sin(np.arange(4000) / 33)
+    assert tsdisc.segment(x, cost="gaussian").n_segments < 40
+
+
+def test_a_count_finds_changes_in_the_size_of_an_oscillation():
+    x = (1 + 5 * STATE.repeat(4))[:, None] * np.sin(np.arange(4 * N)[:, None] / [15, 19, 23])
+    assert metrics.boundary_f1(4 * np.array(BREAKS), tsdisc.segment(x, 4).breaks, margin=40) == 1

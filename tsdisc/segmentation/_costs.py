@@ -120,7 +120,10 @@ class Costs:
         return replace(self, padded=padded, **changes)
 
     def named(self, name: str) -> Self:
-        return replace(self, name=name)
+        """What was learned of the values holds under any cost."""
+        other = replace(self, name=name)
+        vars(other).update({k: v for k, v in vars(self).items() if k not in ("name", "arguments")})
+        return other
 
     def rescaled(self, divisors: Floats) -> Self:
         return replace(self, padded=self.padded / divisors[:, None], units=self.units * divisors)

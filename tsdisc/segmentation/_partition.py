@@ -57,7 +57,7 @@ class CostSegmenter(Segmenter):
         costs = Costs.of(recording, "mean" if name == "auto" else name)
         size = recording.least_size(self.min_duration, costs.kind.least_size)
         count = recording.check_n_segments(self.n_segments, size)
-        costs = clipped(costs) if name == "robust" else costs
+        costs = clipped(costs).costs if name == "robust" else costs
 
         penalty = None
         if count is not None:

@@ -17,6 +17,7 @@ VISIBLE_SHARE = 0.005  # of the total sum of squares, which a break in a wanderi
 ROUNDING = 1e-13  # of a cost, as a share of the total sum of squares
 ABRUPT = 0.8  # of a step, which must be made within REACH samples on either side
 REACH = 3
+GLIDING = 0.85  # of the saving of a break; across a true step, a line saves at most 3/4
 
 
 class Noise(NamedTuple):
@@ -36,14 +37,15 @@ def noise_left(costs: Costs, edges: Ints) -> Noise:
 def _after_least_squares(costs: Costs, edges: Ints, residuals: Floats, squares: Floats) -> Noise:
     n_parameters, counts = costs.kind.n_parameters, costs.counts
     n_fitted = (n_parameters + 1) * (len(edges) - 1) - 1  # the breaks were fitted too
-    found = np.array([correlation_time(_tamed(row, edges), n_fitted) for row in residuals])
-    times = np.minimum(found, _longest_times(costs))
-
     freedoms = np.maximum(counts - n_fitted, 1)
     pooled = squares.sum(axis=1) / freedoms
     by_segment = _median_variances(squares, np.diff(edges) - n_parameters)
-    variances = np.maximum(pooled, by_segment) * _doubt(costs, freedoms)
-    variances = np.maximum(variances, costs.rounding_variances)
+    variances = np.maximum(pooled, by_segment)
+
+    tamed = _tamed(residuals, edges, np.sqrt(variances))
+    found = np.array([correlation_time(row, n_fitted) for row in tamed])
+    times = np.minimum(found, _longest_times(costs))
+    variances = np.maximum(variances * _doubt(costs, freedoms), costs.rounding_variances)
 
     # Among many true steps a few false ones matter less, so only one segment's places count.
     n_places = residuals.shape[1] / _count_abrupt_steps(costs, edges, residuals, variances)
@@ -67,11 +69,27 @@ def _after_gaussians(costs: Costs, edges: Ints, residuals: Floats, squares: Floa
         of_variance = correlation_time(excess, 0) * float(excess.var()) / 2
         found.append(max(correlation_time(row, 2 * len(lengths) - 1), of_variance))
     # This cost grows only as the logarithm of a step, so a penalty in step with the length of the
-    # segments would swallow even the plainest.
+    # segments would swallow even the plainest. Slices of a curve have no step to lose.
+    times = np.minimum(found, _longest_times(costs))
     longest = max(1.0, float(lengths.mean()) / FEWEST_IN_A_GAUSSIAN)
-    times = np.minimum(found, np.minimum(_longest_times(costs), longest))
+    if times.max() > longest:
+        times = np.minimum(times, longest * (2 if gliding(costs, edges) > 1 else 1))
     threshold = chance_saving(costs, _correlation_eigenvalues(residuals), residuals.shape[1])
     return Noise(times, threshold, costs.total(edges), float(times.mean()))
+
+
+def gliding(costs: Costs, edges: Ints) -> float:
+    """Above 1 where the segments only follow a curve, and below -1 where they clearly do not.
+
+    A break glides if one line through its two segments saves nearly as much. This is the excess of
+    those over a third of all breaks, in square roots of their number.
+    """
+    means, n_breaks = costs.named("mean"), len(edges) - 2
+    apart = means.of_ranges(edges[:-1], edges[1:]).sum(axis=0)
+    joined = means.of_ranges(edges[:-2], edges[2:]).sum(axis=0)
+    lines = costs.named("linear").of_ranges(edges[:-2], edges[2:]).sum(axis=0)
+    glides = joined - lines > GLIDING * (joined - apart[:-1] - apart[1:])
+    return float(glides.sum() - n_breaks / 3) / math.sqrt(max(n_breaks, 1))
 
 
 def chance_saving(costs: Costs, weights: Floats, n_places: float) -> float:
@@ -102,11 +120,10 @@ def _longest_times(costs: Costs) -> Floats:
     return np.maximum(costs.counts / FEWEST_INDEPENDENT, 1)
 
 
-def _tamed(residuals: Floats, edges: Ints) -> Floats:
+def _tamed(residuals: Floats, edges: Ints, deviations: Floats) -> Floats:
     """Clipped at one deviation, so that missed short segments are not taken for correlation."""
-    deviation, lengths = residuals.std(), np.diff(edges)
-    tamed = residuals.clip(-deviation, deviation)
-    tamed -= (np.add.reduceat(tamed, edges[:-1]) / lengths).repeat(lengths)
+    tamed, lengths = residuals.clip(-deviations[:, None], deviations[:, None]), np.diff(edges)
+    tamed -= (np.add.reduceat(tamed, edges[:-1], axis=1) / lengths).repeat(lengths, axis=1)
     return tamed
 
 

@@ -31,16 +31,16 @@ def penalised_partition(
 ) -> Partition:
     """Once more than `crowd` starts are in the running, only the best of each age stay in it."""
     penalty = max(penalty, 1e-300)  # even a free break has to save something
-    edges, is_exact = [0], True
+    edges, is_exact = [costs.edges[:1]], True
     for start, stop in pairwise(costs.edges.tolist()):
-        found = [stop]
-        if stop - start >= 2 * size:
-            swept = sweep(costs, start, stop, penalty, size, crowd=crowd)
-            is_exact &= swept.is_exact
-            while previous := int(swept.last.item(found[-1] - start)):
-                found.append(start + previous)
-        edges += reversed(found)
-    return Partition(np.array(edges, np.int64), is_exact)
+        if stop - start < 2 * size:
+            edges.append(np.array([stop]))
+            continue
+        swept = sweep(costs, start, stop, penalty, size, crowd=crowd)
+        is_exact &= swept.is_exact
+        ends = np.empty((stop - start) // size, np.int64)
+        edges.append(start + ends[_kernels.segment_sweep.trace(swept.last, ends) :])
+    return Partition(np.concatenate(edges), is_exact)
 
 
 def sweep(
