@@ -29,7 +29,7 @@ from tsdisc.binning import (
 )
 from tsdisc.binning._mdl import log_regrets
 from tsdisc.binning._mixture import _borders, _Component
-from tsdisc.datasets import enduring_states
+from tsdisc.datasets import enduring_states, load_ventilation
 
 METHODS = [
     EqualWidth(),
@@ -297,3 +297,15 @@ def test_mdl_finds_the_steps_of_a_density():
     rng = np.random.default_rng(0)
     x = np.r_[rng.uniform(0, 1, 20_000), rng.uniform(1, 4, 10_000), rng.uniform(6, 7, 5000)]
     np.testing.assert_allclose(MDLHistogram().fit(x).cuts_, [1, 4, 6], atol=0.03)
+
+
+@pytest.mark.parametrize("method", [KMeans1D, MixtureBinning])
+def test_a_wide_or_skewed_level_is_one_bin(method):
+    ventilation = method().fit(load_ventilation().values)
+    np.testing.assert_allclose(ventilation.levels_, [0.004, 0.083, 0.415], atol=0.005)
+    rng = np.random.default_rng(0)
+    level = rng.integers(3, size=3000)
+    uneven = np.array([0, 5, 20])[level] + np.array([0.01, 0.3, 2])[level] * rng.normal(size=3000)
+    assert (method().fit_transform(uneven) == level).mean() > 0.999
+    for skewed in (rng.lognormal(size=3000), rng.poisson(4, 3000)):
+        assert method().fit(skewed).n_levels_ == 1

@@ -10,6 +10,7 @@ from tsdisc._series import Series
 from tsdisc._typing import Floats, Ints
 from tsdisc.binning._base import Binning
 from tsdisc.binning._sorted import distinct_values, resolution
+from tsdisc.binning._valleys import Density
 
 MOST_CHOSEN = 10
 
@@ -44,7 +45,7 @@ class KMeans1D(Binning):
     """The bins of least squared error about their means: the global optimum, with no seed.
 
     With `n_levels=None` the count, from 1 to 10, is that of the best BIC when the bins are taken
-    for Gaussian clusters of one variance.
+    for Gaussian clusters of one variance, among those counts whose every cut lies in a valley.
     """
 
     def _cuts(self, series: Series, column: int, n_levels: int | None) -> Floats:
@@ -67,4 +68,6 @@ def _best_count(found: Partitions, values: Floats, counts: Floats) -> int:
         variance = found.errors[k - 1] / n + floor
         return float(sizes @ np.log(sizes / n)) - n / 2 * math.log(variance) - k * math.log(n)
 
-    return max(range(1, len(found.errors) + 1), key=evidence)
+    density = Density(values, counts)
+    by_evidence = sorted(range(1, len(found.errors) + 1), key=evidence, reverse=True)
+    return next(k for k in by_evidence if density.has_valleys_at(found.cuts[k - 1, : k - 1]))

@@ -8,9 +8,11 @@ import numpy as np
 from tsdisc._series import Series
 from tsdisc._typing import Floats
 from tsdisc.binning._base import Binning
-from tsdisc.binning._sorted import even_sample, resolution, sorted_values
+from tsdisc.binning._sorted import counted, even_sample, resolution, sorted_values
+from tsdisc.binning._valleys import Density
 
 MOST_FITTED = 20_000
+GAIN_PER_SAMPLE = 1e-5  # in log-likelihood, at which EM stops
 NARROWEST = 1e-12  # of the range
 
 
@@ -24,9 +26,9 @@ class MixtureBinning(Binning):
     """A bin for each component of a `tsdisc.hmm.GaussianMixture`, in the order of their means.
 
     Each cut lies where a component becomes likelier than the one below it. A component that its
-    neighbours outweigh throughout gets no bin. `n_levels=None` takes the mixture of best BIC.
-    The first of the `n_init` starts is k-means. Of a longer series, the mixture sees 20,000
-    evenly spaced quantiles.
+    neighbours outweigh throughout gets no bin. `n_levels=None` takes the mixture of best BIC,
+    and joins the bins that no valley parts. The first of the `n_init` starts is k-means. Of a
+    longer series, the mixture sees 20,000 evenly spaced quantiles.
 
     Attributes:
         n_iter_: The most EM iterations that a column took.
@@ -52,7 +54,7 @@ class MixtureBinning(Binning):
         from tsdisc.hmm import GaussianMixture  # which takes its starts from this package
 
         ordered = sorted_values(series.values[:, column])
-        distinct = ordered[np.append(True, ordered[1:] != ordered[:-1])]
+        distinct, counts = counted(ordered)
         self.n_iter_ = self.n_iter_ if column else 0
         if len(distinct) == 1:
             return np.empty(0)
@@ -66,6 +68,7 @@ class MixtureBinning(Binning):
             min_variance=floor,
             n_init=self.n_init,
             max_iter=self.max_iter,
+            tol=GAIN_PER_SAMPLE * min(len(ordered), MOST_FITTED),
             random_state=self.random_state,
         )
         # Shuffled, since the mixture tries its starts on stretches of a long series.
@@ -74,7 +77,8 @@ class MixtureBinning(Binning):
         self.n_iter_ = max(self.n_iter_, mixture.n_iter_)
         parts = zip(mixture.weights_, mixture.means_.flat, mixture.covariances_.flat, strict=True)
         cuts = centre + scale * _borders([_Component(*part) for part in parts if part[0] > 0])
-        return np.unique(cuts[(cuts > distinct[0]) & (cuts <= distinct[-1])])
+        cuts = np.unique(cuts[(cuts > distinct[0]) & (cuts <= distinct[-1])])
+        return cuts if n_levels else Density(distinct, counts).only_in_valleys(cuts)
 
 
 def _borders(components: list[_Component]) -> Floats:

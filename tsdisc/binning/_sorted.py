@@ -18,7 +18,10 @@ def sorted_values(values: Floats) -> Floats:
 
 def distinct_values(values: Floats) -> tuple[Floats, Floats]:
     """The distinct values that are not missing, rising, and how often each occurs."""
-    ordered = sorted_values(values)
+    return counted(sorted_values(values))
+
+
+def counted(ordered: Floats) -> tuple[Floats, Floats]:
     if (ordered[1:] != ordered[:-1]).all():
         return ordered, np.ones(len(ordered))
     starts = run_starts(ordered)
