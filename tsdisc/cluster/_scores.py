@@ -20,9 +20,12 @@ def silhouette(X: Any, labels: Any, *, metric: str = "dtw", **options: Any) -> f
 def dunn_index(X: Any, labels: Any, *, metric: str = "dtw", **options: Any) -> float:
     """The least distance between clusters over the greatest within one; higher is better."""
     distances, codes = _labelled(X, labels, metric, options)
-    together = codes[:, None] == codes
-    separation = distances.min(where=~together, initial=np.inf)
-    diameter = distances.max(where=together, initial=0)
+    separation, diameter = np.inf, 0.0
+    for code in range(codes.max() + 1):
+        is_member = codes == code
+        rows = distances[is_member]
+        separation = min(separation, rows.min(axis=0)[~is_member].min())
+        diameter = max(diameter, rows.max(axis=0)[is_member].max())
     return float(separation / diameter if diameter else np.inf if separation else 0)
 
 

@@ -6,6 +6,7 @@ whether or not the rest is computed.
 
 import inspect
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -32,6 +33,7 @@ class Metric:
     """By default, the Euclidean distance between what `describe` makes of two series."""
 
     needs_one_length = False
+    is_squared = False
 
     def prepare(self, X: Collection, Y: Collection) -> tuple[Any, Any]:
         """Both collections as `block` takes them: anything with a length that can be sliced."""
@@ -62,7 +64,7 @@ class Metric:
         return float(2 + NANOSECONDS_PER_TERM * X.shape[1])
 
     def block(self, X: Any, Y: Any, out: Floats) -> None:
-        _kernels.euclidean.block(X, Y, out)
+        _kernels.euclidean.block(X, Y, self.is_squared, out)
 
     def improve(self, X: Any, Y: Any, offset: int, distances: Floats, indices: Ints) -> None:
         """Improve the sorted neighbours of X with the series of Y, counted from `offset`."""
@@ -74,23 +76,20 @@ class Metric:
 class Euclidean(Metric):
     needs_one_length = True
 
-    def describe(self, batch: Floats) -> Floats:
-        return batch
+    def _prepare(self, X: Collection) -> Floats:
+        return X.bridged().stacked().reshape(len(X), -1)
 
 
 class Correlation(Metric):
     """1 - r, which is half the squared distance between centred series of unit norm."""
 
-    needs_one_length = True
+    needs_one_length = is_squared = True
 
     def describe(self, batch: Floats) -> Floats:
         scores, _, deviations = standardized(batch)
         scores[deviations == 0] = 1  # a constant is at right angles to every centred series
-        return scores / np.sqrt(2 * batch[0].size)
-
-    def block(self, X: Floats, Y: Floats, out: Floats) -> None:
-        super().block(X, Y, out)
-        np.square(out, out=out)
+        scores *= (2 * batch[0].size) ** -0.5
+        return scores
 
 
 @dataclass
@@ -215,10 +214,14 @@ METRICS: dict[str, type[Metric]] = {
 def as_metric(name: str, window: int | None, options: dict[str, Any]) -> Metric:
     kind = METRICS[check_choice("metric", name, METRICS)]
     options = options if window is None else options | {"window": window}
-    known = inspect.signature(kind).parameters
     for option in options:
-        if option not in known:
+        if option not in (known := _options_of(name)):
             raise ValueError(
                 f"metric={name!r} has no option {option!r}; it takes {', '.join(known) or 'none'}"
             )
     return kind(**options)
+
+
+@cache
+def _options_of(name: str) -> list[str]:
+    return list(inspect.signature(METRICS[name]).parameters)

@@ -21,7 +21,7 @@ def boundary_precision(
 
     `count_start` adds position 0 to every set, as the Turing benchmark does. 1 if none was found.
     """
-    marked = np.unique(np.concatenate(_annotations(truth, count_start)))
+    marked = _union(*_annotations(truth, count_start))
     return _share_matched(_as_breaks(found, "found", count_start), marked, margin)
 
 
@@ -48,7 +48,7 @@ def cover(truth: Any, found: Any, n_samples: int) -> float:
     for breaks in _annotations(truth):
         true_edges = _edges(breaks, n_samples)
         # Two segments overlap in exactly one piece of the common refinement.
-        pieces = np.union1d(true_edges, found_edges)
+        pieces = _union(true_edges, found_edges)
         i, j = (np.searchsorted(e, pieces[:-1], "right") - 1 for e in (true_edges, found_edges))
         lengths, shared = np.diff(true_edges), np.diff(pieces)
         best = np.zeros(len(lengths))
@@ -112,12 +112,13 @@ def _furthest(breaks: Ints, others: Ints) -> float:
 def _edges(breaks: Ints, n_samples: int) -> Ints:
     if check_count("n_samples", n_samples) < breaks.max(initial=0):
         raise ValueError(f"the break at {breaks.max()} lies beyond the {n_samples} samples")
-    return np.union1d(breaks, [0, n_samples])
+    return _union(breaks, np.array([0, n_samples]))
 
 
 def _annotations(truth: Any, count_start: bool = False) -> list[Ints]:
-    sets = list(truth.values() if isinstance(truth, Mapping) else truth)
-    if not sets or np.ndim(sets[0]) == 0:
+    sets = list(truth.values()) if isinstance(truth, Mapping) else truth
+    sets = sets if isinstance(sets, np.ndarray) and sets.ndim else list(sets)
+    if len(sets) == 0 or np.ndim(sets[0]) == 0:
         sets = [sets]
     return [_as_breaks(breaks, "truth", count_start) for breaks in sets]
 
@@ -127,5 +128,11 @@ def _as_breaks(breaks: Any, name: str, count_start: bool = False) -> Ints:
     is_position = np.isfinite(positions) & (positions >= 0) & (positions == np.rint(positions))
     if positions.ndim != 1 or not is_position.all():
         raise ValueError(f"{name} must be a list of positions: whole numbers from 0")
-    inner = np.unique(positions[positions > 0].astype(np.int64))
+    inner = _union(positions[positions > 0].astype(np.int64))
     return np.append(0, inner) if count_start else inner
+
+
+def _union(*sets: Ints) -> Ints:
+    """NumPy's own hashes the positions, which is slow on sets that are sorted already."""
+    merged = np.sort(np.concatenate(sets), kind="stable")
+    return np.delete(merged, np.flatnonzero(merged[1:] == merged[:-1]))

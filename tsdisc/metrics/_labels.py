@@ -8,6 +8,7 @@ from tsdisc._series.values import is_several
 from tsdisc._typing import Array, Ints
 
 MOST_CONFUSION_CELLS = 10**8
+MOST_DENSE_CELLS = 10**5
 
 
 class Overlaps(NamedTuple):
@@ -22,10 +23,15 @@ class Overlaps(NamedTuple):
 
 def matched_accuracy(truth: Any, found: Any) -> float:
     """The share of samples that agree under the best one-to-one renaming of the found labels."""
+    from scipy.optimize import linear_sum_assignment
     from scipy.sparse import csr_array, eye, hstack
     from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 
-    rows, columns, counts, true_sizes, _ = _overlaps(truth, found)
+    rows, columns, counts, true_sizes, found_sizes = _overlaps(truth, found)
+    if len(true_sizes) * len(found_sizes) <= MOST_DENSE_CELLS:
+        table = np.zeros((len(true_sizes), len(found_sizes)))
+        table[rows, columns] = counts
+        return float(table[linear_sum_assignment(table, maximize=True)].sum() / counts.sum())
     # Each true label has a spare partner of weight 1, and real partners weigh 1 more than their
     # overlap, so a full matching exists and the table can stay sparse.
     real = csr_array((counts + 1.0, (rows.astype(np.int32), columns.astype(np.int32))))
@@ -86,10 +92,12 @@ def confusion_matrix(truth: Any, found: Any) -> Ints:
 
 
 def _overlaps(truth: Any, found: Any) -> Overlaps:
-    rows, columns = map(_codes, _paired(truth, found))
+    rows, columns = map(_keys, _paired(truth, found))
     width = columns.max() + 1
     cells, counts = _tally(rows * width + columns)
-    return Overlaps(cells // width, cells % width, counts, np.bincount(rows), np.bincount(columns))
+    rows, columns = _codes(cells // width), _codes(cells % width)
+    true_sizes, found_sizes = (np.bincount(c, counts).astype(np.int64) for c in (rows, columns))
+    return Overlaps(rows, columns, counts, true_sizes, found_sizes)
 
 
 def _pair_counts(truth: Any, found: Any) -> tuple[int, int, int, int]:
@@ -144,11 +152,19 @@ def _tally(keys: Ints) -> tuple[Ints, Ints]:
 
 def _codes(labels: Array) -> Ints:
     """Each label's rank among the distinct labels."""
+    keys = _keys(labels)
+    return (np.cumsum(np.bincount(keys) > 0) - 1)[keys]
+
+
+def _keys(labels: Array) -> Ints:
+    """Small whole numbers from 0, in the order of the labels. Some may go unused."""
     if labels.dtype == object:
         return _object_codes(labels.tolist())
-    if labels.dtype.kind in "bi" and int(labels.max()) - int(labels.min()) <= len(labels):
-        offsets = labels.astype(np.int64, copy=False) - int(labels.min())
-        return (np.cumsum(np.bincount(offsets) > 0) - 1)[offsets]
+    if labels.dtype.kind in "bi" and int(labels.max()) - (least := int(labels.min())) <= len(
+        labels
+    ):
+        keys = labels.astype(np.int64, copy=False)
+        return keys - least if least else keys
     return np.unique(labels, return_inverse=True)[1].astype(np.int64, copy=False)
 
 

@@ -10,6 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from tsdisc._checks import check_count
 from tsdisc._series import as_series
 from tsdisc._series.values import is_pandas
+from tsdisc._series_estimator import SeriesEstimator
 from tsdisc._transformer import Transformer
 from tsdisc._typing import Array, Floats, Ints
 from tsdisc.binning._cuts import bin_labels, gaussian_cuts
@@ -26,7 +27,7 @@ class Windows(NamedTuple):
         return to_words(self.symbols) if len(self.symbols) else np.empty(0, str)
 
 
-class SAX(Transformer):
+class SAX(Transformer, SeriesEstimator):
     """Each series as a word: its z-scores, averaged over frames and cut at Gaussian quantiles.
 
     Takes one series, an array (series, time[, variables]) or a list of series of any lengths.
@@ -59,9 +60,7 @@ class SAX(Transformer):
         values = whole_series(X, "X")
         self.cuts_ = gaussian_cuts(check_alphabet(self.alphabet_size))
         self.length_ = None if isinstance(values, list) else values.shape[min(values.ndim - 1, 1)]
-        vars(self).pop("n_features_in_", None)
-        if isinstance(values, np.ndarray) and values.ndim == 2:
-            self.n_features_in_ = values.shape[1]
+        self._note_length(self.length_ if getattr(values, "ndim", None) == 2 else None)
         return self
 
     def transform(self, X: Any) -> Any:
@@ -69,8 +68,7 @@ class SAX(Transformer):
         symbols = self._symbols(whole_series(X, "X"))
         if symbols.ndim != 2:
             return symbols
-        if hasattr(X, "shape") and hasattr(self, "n_features_in_"):
-            self._check_width(X.shape[1])
+        self._check_length(X, getattr(X, "shape", (0, 0))[1])
         return self._in_container(symbols, X.index if is_pandas(X) else None)
 
     def words(self, X: Any) -> Any:
