@@ -5,9 +5,6 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
-from hypothesis.extra.numpy import arrays
 
 import tsdisc
 from tsdisc import binning, classify, cluster, distance, features, preprocess, symbolic
@@ -149,16 +146,22 @@ def test_threads_do_not_matter(estimator):
     np.testing.assert_array_equal(predicted(estimator, X, n_jobs=3), predicted(estimator, X))
 
 
+def awkward(seed):
+    """A few extreme values among plain ones, or nothing else."""
+    rng = np.random.default_rng(seed)
+    n = rng.choice([1, 2, 3, 12, 25, 96])
+    extremes = rng.choice([0, 1, -1, 0.1, 1e-200, 1e200, -1e200, np.nan], rng.integers(1, 4))
+    is_extreme = rng.random(n) < rng.choice([0.1, 0.7, 1])
+    return np.where(is_extreme, rng.choice(extremes, n), rng.normal(size=n))
+
+
 @pytest.mark.parametrize("name", CALLS)
-@settings(max_examples=12)
-@given(
-    arrays(
-        float,
-        st.sampled_from([1, 2, 3, 12, 25, 96]),
-        elements=st.sampled_from([0, 1, -1, 0.1, 1e-200, 1e200, -1e200, np.nan]) | st.floats(-9, 9),
-    )
-)
-def test_any_array_gives_a_result_or_a_clear_error(name, x):
+def test_any_array_gives_a_result_or_a_clear_error(name):
+    for seed in range(20):
+        check_result(name, awkward(seed))
+
+
+def check_result(name, x):
     try:
         found = np.asarray(CALLS[name](x))
     except ValueError as error:

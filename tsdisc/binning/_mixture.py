@@ -76,7 +76,8 @@ class MixtureBinning(Binning):
         mixture.fit((sample - centre) / scale)
         self.n_iter_ = max(self.n_iter_, mixture.n_iter_)
         parts = zip(mixture.weights_, mixture.means_.flat, mixture.covariances_.flat, strict=True)
-        cuts = centre + scale * _borders([_Component(*part) for part in parts if part[0] > 0])
+        borders = _borders([_Component(*part) for part in parts if part[0] > 0])
+        cuts = centre + scale * borders[np.abs(borders) <= 1]
         cuts = np.unique(cuts[(cuts > distinct[0]) & (cuts <= distinct[-1])])
         return cuts if n_levels else Density(distinct, counts).only_in_valleys(cuts)
 
