@@ -48,7 +48,7 @@ def compare_fits(case: str, held: list[Any], sequences: list[Any]) -> None:
 
 def groups(_: Path) -> None:
     client()
-    for n_groups in (4, 40, 200):
+    for n_groups in (4, 16, 64):
         compare_groups(n_groups, 20_000)
 
 
@@ -71,7 +71,7 @@ def compare_groups(n_groups: int, length: int) -> None:
 
 def pairwise(_: Path) -> None:
     client()
-    for n in (100, 300, 1500):
+    for n in (100, 300, 1000):
         X = draw(n * 256, 0).reshape(n, 256)
         local = {"local": partial(distance.pairwise, X)}
         compare(f"DTW, {n:,} series of 256", partial(distributed.pairwise, X), local)

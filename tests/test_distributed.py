@@ -138,6 +138,12 @@ def test_each_group_is_discretized_as_it_would_be_alone(
         distributed.discretize(data, 3, by="meter", labels_to=tmp_path / "out", **options)
 
 
+def test_the_groups_of_one_partition_are_shared_out(client, table, tmp_path):
+    data, options = dd.from_pandas(table, npartitions=1), {"method": "kmeans", "client": client}
+    distributed.discretize(data, 3, by="meter", columns="kw", labels_to=tmp_path, **options)
+    assert len(list(tmp_path.iterdir())) > 2  # a file for each task
+
+
 @pytest.mark.parametrize("method", ["auto", "kmeans"])
 def test_one_model_is_applied_to_groups_with_two_keys_and_a_time_index(client, table, method):
     table = table.set_index("time")

@@ -1,5 +1,6 @@
 """The cluster that a call runs on."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -16,7 +17,12 @@ def local_cluster(n_workers: int) -> Any:
         host="127.0.0.1",
         dashboard_address="127.0.0.1:0",
         scheduler_kwargs={"dashboard": False},
+        silence_logs=logging.ERROR,  # every shuffle is logged as a warning
     )
+
+
+def n_threads(client: Any) -> int:
+    return max(1, sum(client.nthreads().values()))
 
 
 @contextmanager

@@ -9,7 +9,7 @@ import numpy as np
 from tsdisc._estimator import clone
 from tsdisc._series import Series
 from tsdisc._series.symbols import as_array, find_symbols
-from tsdisc.distributed._cluster import connected
+from tsdisc.distributed._cluster import connected, n_threads
 from tsdisc.distributed._parts import Member, parts_of_sequences, parts_of_table
 from tsdisc.distributed._scattered import Scattered
 from tsdisc.hmm import HiddenMarkovModel, HybridHMM
@@ -42,7 +42,10 @@ def fit(model: HMM, data: Any, *, by: Any = None, columns: Any = None, client: A
     if by is None and columns is not None:
         raise ValueError("columns= is for a table, which needs by=")
     with connected(client) as client:
-        parts = parts_of_sequences(data) if by is None else parts_of_table(data, by, columns)
+        if by is None:
+            parts = parts_of_sequences(data)
+        else:
+            parts = parts_of_table(data, by, columns, None, n_threads(client))
         layout, samples = _scatter(client, client.compute(parts), clone(model))
         series: Any = samples
         training = replace(

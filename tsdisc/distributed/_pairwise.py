@@ -13,7 +13,7 @@ from tsdisc._series.collection import Collection
 from tsdisc._typing import Floats
 from tsdisc.distance._metrics import as_metric
 from tsdisc.distance._pairwise import blank_matrix, copy_above_diagonal
-from tsdisc.distributed._cluster import connected
+from tsdisc.distributed._cluster import connected, n_threads
 
 LONGEST_BLOCK = 2e9  # nanoseconds
 MOST_ROWS = 2048  # a block of distances is then 32 MB
@@ -45,8 +45,8 @@ def pairwise(
     cost = measure.nanoseconds_per_pair(*measure.prepare(X, Y))  # and bad input is refused here
     work = partial(distance.pairwise, metric=metric, window=window, **options)
     with connected(client) as client:
-        n_threads = max(1, sum(client.nthreads().values()))
-        size = _side(X, Y, cost, n_threads) if block_size is None else block_size
+        threads = n_threads(client)
+        size = _side(X, Y, cost, threads) if block_size is None else block_size
         size = check_count("block_size", size)
         tasks = (
             (top, left, X[top : top + size], None if own else Y[left : left + size])
@@ -54,7 +54,7 @@ def pairwise(
             for left in range(top if symmetric else 0, len(Y), size)
             for own in [symmetric and left == top]
         )
-        for top, left, block in _finished(client, work, tasks, QUEUED_PER_THREAD * n_threads):
+        for top, left, block in _finished(client, work, tasks, QUEUED_PER_THREAD * threads):
             rows, columns = slice(top, top + size), slice(left, left + size)
             if condensed:
                 copy_above_diagonal(block, top, left, len(X), matrix)
@@ -65,9 +65,9 @@ def pairwise(
     return matrix
 
 
-def _side(X: Collection, Y: Collection, nanoseconds_per_pair: float, n_threads: int) -> int:
+def _side(X: Collection, Y: Collection, nanoseconds_per_pair: float, threads: int) -> int:
     n_pairs = len(X) * len(Y) / (2 if Y is X else 1)
-    pairs = min(n_pairs / n_threads / BLOCKS_PER_THREAD, LONGEST_BLOCK / nanoseconds_per_pair)
+    pairs = min(n_pairs / threads / BLOCKS_PER_THREAD, LONGEST_BLOCK / nanoseconds_per_pair)
     bytes_each = max(X.values.nbytes / len(X), Y.values.nbytes / len(Y))
     return math.ceil(min(math.sqrt(pairs), MOST_ROWS, MOST_BYTES / bytes_each))
 

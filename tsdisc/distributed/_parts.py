@@ -34,8 +34,8 @@ def parts_of_sequences(sequences: Any) -> list[Any]:
     return [dask.delayed(_listed)(part, rank) for rank, part in enumerate(lists)]
 
 
-def parts_of_table(table: Any, by: Any, columns: Any, time: Any = None) -> list[Any]:
-    """From a Dask DataFrame or a Parquet data set. Each group keeps its rows in their order."""
+def parts_of_table(table: Any, by: Any, columns: Any, time: Any, n_parts: int) -> list[Any]:
+    """At least `n_parts`, from a Dask DataFrame or Parquet data. Rows keep their order."""
     dataframe, keys = require("dask.dataframe", "dask"), key_names(by)
     if isinstance(table, str | os.PathLike):
         table = dataframe.read_parquet(os.fspath(table))
@@ -50,7 +50,8 @@ def parts_of_table(table: Any, by: Any, columns: Any, time: Any = None) -> list[
             raise ValueError(f"the data have no column {name!r}, only {list(table.columns)}")
     numbered = table[wanted].map_partitions(_numbered, meta=_numbered(table[wanted]._meta))
     grouped = require("dask", "dask").delayed(_grouped)
-    return [grouped(part, keys) for part in numbered.shuffle(on=keys).to_delayed()]
+    shuffled = numbered.shuffle(on=keys, npartitions=max(n_parts, table.npartitions))
+    return [grouped(part, keys) for part in shuffled.to_delayed()]
 
 
 def key_names(by: Any) -> list[Any]:
