@@ -61,6 +61,16 @@ def counted_dates(numbers: pl.Series, count: str) -> pl.Series:
     return ((numbers - epoch) * (1000 * seconds)).round().cast(pl.Int64).cast(pl.Datetime("ms"))
 
 
+def as_dates(cells: pl.Expr, form: str, *, strict: bool) -> pl.Expr:
+    return cells.str.to_datetime(form, time_unit="us", strict=strict, cache=False)
+
+
+def only_format(cell: str) -> str | None:
+    """Of a day with its clock time and no zone, if there is but one way to read it."""
+    form, *others = _formats(cell) or [""]
+    return form if "%M" in form and not (others or "%#z" in form) else None
+
+
 def _best_reading(table: Table, name: str) -> tuple[pl.Series, str]:
     """The one that reads every cell or, of several that do, the only one that is in order."""
     cells = table.frame[name]
@@ -115,8 +125,7 @@ def _parse_spellings(cells: pl.Series, order: int) -> pl.Series:
 
 
 def _parse(cells: pl.Series, form: str) -> pl.Series:
-    parsed = pl.first().str.to_datetime(form, time_unit="us", strict=False, cache=False)
-    return evaluate(cells, parsed)
+    return evaluate(cells, as_dates(pl.first(), form, strict=False))
 
 
 def _is_in_order(stamps: pl.Series) -> bool:

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from itertools import islice
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -12,26 +12,35 @@ import polars as pl
 from tsdisc._series.blocks import blocks
 from tsdisc._typing import Ints
 from tsdisc.cli._reading.cells import kind_of, quoted
+from tsdisc.cli._reading.dates import as_dates
 from tsdisc.cli._reading.layout import Layout
-from tsdisc.cli._reading.table import check_size
+from tsdisc.cli._reading.table import check_size, usable_names
 
 HEAD_BYTES = 1 << 20
 
 
-def split_rows(
-    content: bytes, layout: Layout, numbers: set[int], mark: str
-) -> tuple[pl.DataFrame, range | Ints]:
-    """The frame and the line of each row. The columns in `numbers` become floats if they can."""
+class Plain(NamedTuple):
+    """The columns that look plain enough to parse while the lines are split, by position."""
+
+    numbers: set[int]
+    mark: str
+    dates: dict[int, str]  # with the format of each
+
+
+ALL_TEXT = Plain(set(), ".", {})
+
+
+def split_rows(content: bytes, layout: Layout, plain: Plain) -> tuple[pl.DataFrame, range | Ints]:
+    """The frame and the line of each row. If any plain column is not so, all are left as text."""
     head = content[:HEAD_BYTES]
     start = sum(map(len, head.splitlines(keepends=True)[: layout.first_row]))
     # Quotes, and lines that end in a bare carriage return, are for the careful ways.
-    if numbers and content.find(b'"', start) < 0 and not re.search(rb"\r[^\n]", head):
-        types = [pl.Float64 if k in numbers else pl.String for k in range(layout.width)]
-        frame = _split_lines(content, layout, types, mark)
-        if frame is not None and (mark == "." or _points_are_in_text(content, start, frame)):
+    if plain.numbers and content.find(b'"', start) < 0 and not re.search(rb"\r[^\n]", head):
+        frame = _split_lines(content, layout, plain)
+        if frame is not None and (plain.mark == "." or _points_are_in_text(content, start, frame)):
             return frame, _line_numbers(frame, layout)
     content = _tidied(content, layout)
-    frame = _split_lines(content, layout, [pl.String] * layout.width, ".")
+    frame = _split_lines(content, layout, ALL_TEXT)
     if frame is not None:
         return frame, _line_numbers(frame, layout)
     return _split_irregular_rows(content.decode(), layout)
@@ -64,25 +73,25 @@ def _tidied(content: bytes, layout: Layout) -> bytes:
     return text.str.replace_all(r"[ \t]{2,}|\t", " ").item().encode()
 
 
-def _split_lines(
-    content: bytes, layout: Layout, types: list[Any], mark: str
-) -> pl.DataFrame | None:
+def _split_lines(content: bytes, layout: Layout, plain: Plain) -> pl.DataFrame | None:
     """None unless each line gives one row."""
     n_lines = _count(content, "\n") + (content[-1:] != b"\n") - layout.first_row
     check_size(n_lines, layout.width)
-    schema = {f"column_{k}": dtype for k, dtype in enumerate(types, 1)}
+    names = usable_names([], layout.width)
+    schema = {n: pl.Float64 if k in plain.numbers else pl.String for k, n in enumerate(names)}
+    dates = [as_dates(pl.nth(k), form, strict=True) for k, form in plain.dates.items()]
     try:
-        frame = pl.read_csv(
+        scan = pl.scan_csv(
             content,
             has_header=False,
             skip_lines=layout.first_row,
             separator=layout.separator,
             schema=schema,
             # R's missing value. Not in the first column, or a row of them would seem empty.
-            null_values={name: "NA" for name in [*schema][1:] if schema[name] == pl.Float64}
-            or None,
-            decimal_comma=mark == ",",
+            null_values={names[k]: "NA" for k in plain.numbers - {0}} or None,
+            decimal_comma=plain.mark == ",",
         )
+        frame = scan.with_columns(dates).collect(engine="streaming")
     except pl.exceptions.PolarsError:
         return None
     return frame if len(frame) == n_lines else None

@@ -8,10 +8,11 @@ import polars as pl
 
 from tsdisc._text import count_of
 from tsdisc.cli._reading.cells import kind_of, quoted
+from tsdisc.cli._reading.dates import only_format
 from tsdisc.cli._reading.layout import ROWS_JUDGED, Layout, find_layout, split
 from tsdisc.cli._reading.numbers import marks_in
 from tsdisc.cli._reading.options import ReadOptions
-from tsdisc.cli._reading.rows import HEAD_BYTES, split_rows
+from tsdisc.cli._reading.rows import ALL_TEXT, HEAD_BYTES, Plain, split_rows
 from tsdisc.cli._reading.table import Table, find_column, usable_names
 
 HEAD_LINES = 400
@@ -29,12 +30,13 @@ def read_text(content: bytes, options: ReadOptions) -> Table:
         raise ValueError(f"it is not a table: {error}") from None
     names = usable_names(layout.header or [], layout.width)
     marks = marks_in(cell for row in rows for cell in row[:100])
-    mark = options.decimal or max(marks, default=".", key=".,".index)
-    is_sure = bool(options.decimal or marks) or b"." not in content  # 1.120 may be a thousand
-    numbers = _plain_numbers(rows, layout, mark) if is_sure and not options.date_format else set()
-    if options.by is not None:
-        numbers.discard(names.index(find_column(names, options.by, "--by")))
-    frame, line_numbers = split_rows(content, layout, numbers, mark)
+    plain = ALL_TEXT
+    # With no sign of the decimal mark, 1.120 may be a thousand and more.
+    if not options.date_format and (options.decimal or marks or b"." not in content):
+        by = None if options.by is None else names.index(find_column(names, options.by, "--by"))
+        mark = options.decimal or ("," if "," in marks else ".")
+        plain = _plain_columns(rows, layout, mark, by)
+    frame, line_numbers = split_rows(content, layout, plain)
     frame.columns = names
     table = Table(frame, line_numbers, has_header=layout.header is not None, marks=marks)
     if layout.n_titles:
@@ -55,13 +57,19 @@ def _head(content: bytes, n_lines: int) -> list[str]:
     return [line.decode() for line in lines]
 
 
-def _plain_numbers(rows: list[list[str]], layout: Layout, mark: str) -> set[int]:
-    """The columns that polars can parse as it splits. Eight digits may be a date."""
+def _plain_columns(rows: list[list[str]], layout: Layout, mark: str, by: int | None) -> Plain:
+    """Keys stay text, and so do eight digits, which may be a date."""
     if mark == "," == layout.separator or layout.separator == " ":
-        return set()
-    plain = re.compile(rf"NA|NaN|nan|(?!\d{{8}}$)[-+]?\d+([{mark}]\d*)?([eE][-+]?\d+)?")
-    columns = ([row[k] for row in rows if k < len(row) and row[k]] for k in range(layout.width))
-    return {k for k, cells in enumerate(columns) if cells and all(map(plain.fullmatch, cells))}
+        return ALL_TEXT
+    number = re.compile(rf"NA|NaN|nan|(?!\d{{8}}$)[-+]?\d+([{mark}]\d*)?([eE][-+]?\d+)?")
+    plain = Plain(set(), mark, {})
+    for k in {*range(layout.width)} - {by}:
+        cells = [row[k] for row in rows if k < len(row) and row[k]]
+        if cells and all(map(number.fullmatch, cells)):
+            plain.numbers.add(k)
+        elif cells and (form := only_format(cells[0])):
+            plain.dates[k] = form
+    return plain
 
 
 def _drop_empty_rows(table: Table) -> None:
