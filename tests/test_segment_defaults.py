@@ -118,3 +118,22 @@ def test_a_smooth_curve_is_not_minced_under_the_gaussian_cost():
 def test_a_count_finds_changes_in_the_size_of_an_oscillation():
     x = (1 + 5 * STATE.repeat(4))[:, None] * np.sin(np.arange(4 * N)[:, None] / [15, 19, 23])
     assert metrics.boundary_f1(4 * np.array(BREAKS), tsdisc.segment(x, 4).breaks, margin=40) == 1
+
+
+def test_a_count_in_a_long_trend_needs_no_quadratic_search(monkeypatch):
+    rng = np.random.default_rng(0)
+    x = np.cumsum(np.repeat([0.002, -0.003, 0.001], 3000)) + rng.normal(size=9000)
+    exact = tsdisc.segment(x, 3)
+    monkeypatch.setattr("tsdisc.segmentation._partition.MOST_PAIRS_FOR_A_CHOSEN_COST", 0)
+    thinned = tsdisc.segment(x, 3)
+    assert (exact.model.is_exact_, thinned.model.is_exact_) == (True, False)
+    assert thinned.breaks.tolist() == exact.breaks.tolist()
+    with pytest.raises(ValueError, match="above the limit"):
+        tsdisc.segment(np.resize(x, 2 * 10**6), 3, cost="linear")
+
+
+@pytest.mark.parametrize("method", ["optimal", "optmerg"])
+def test_the_largest_floats_have_finite_means(method):
+    x = [4e-24, 1.7e308, 1e47, 1.7e308, -1.7e308]
+    assert tsdisc.segment(x, 1, method=method).intervals["mean"] == pytest.approx(1.7e308 / 5)
+    assert np.isfinite(tsdisc.segment(x, 2, method=method).intervals["deviation"]).all()

@@ -126,7 +126,9 @@ class Costs:
         return other
 
     def rescaled(self, divisors: Floats) -> Self:
-        return replace(self, padded=self.padded / divisors[:, None], units=self.units * divisors)
+        with np.errstate(over="ignore"):
+            units = np.minimum(self.units * divisors, np.finfo(float).max)
+        return replace(self, padded=self.padded / divisors[:, None], units=units)
 
     def in_common_units(self) -> Self:
         """So that the variables weigh as they do in the user's units."""

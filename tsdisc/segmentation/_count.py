@@ -13,10 +13,10 @@ import numpy as np
 from tsdisc._typing import Floats, Ints
 from tsdisc.segmentation._costs import Costs
 from tsdisc.segmentation._splitting import Splitter
-from tsdisc.segmentation._sweep import penalised_partition, sweep
+from tsdisc.segmentation._sweep import Partition, check_work, penalised_partition, sweep
 
 CROWD = 256  # the search over penalties need not be exact until its last step
-MOST_PENALTIES = 40
+MOST_PENALTIES, FEW_PENALTIES = 40, 8
 FEW_LAYERS = 24  # so few near-linear layers cost less than narrowing them would
 ANY_SLACK = 1e300
 MOST_STATES = 5 * 10**8
@@ -28,9 +28,13 @@ Options = dict[int, tuple[float, list[int]]]  # count: the excess penalised cost
 def counted_partition(costs: Costs, count: int, size: int) -> Ints:
     if count == len(costs.edges) - 1:
         return costs.edges
+    if costs.kind.n_parameters > 1:
+        check_work(costs, unpruned_pairs(costs, count))
     has_cheap_layers = count <= FEW_LAYERS and costs.kind.n_parameters * len(costs.values) == 1
     n_tries = count // 2 if has_cheap_layers else MOST_PENALTIES
-    penalty, edges = _nearest_penalty(costs, count, size, n_tries)
+    penalty, (edges, is_exact), _ = _nearest_penalty(costs, count, size, n_tries)
+    if not is_exact:
+        edges = penalised_partition(costs, penalty, size).edges
     if len(edges) - 1 < count and penalty == 0:
         # Further breaks save nothing, so any will do.
         edges = Splitter(costs, size).grow(edges, count=count)
@@ -52,8 +56,25 @@ def counted_partition(costs: Costs, count: int, size: int) -> Ints:
         slack *= 8
 
 
-def _nearest_penalty(costs: Costs, count: int, size: int, n_tries: int) -> tuple[float, Ints]:
-    """Narrow a coarse and a fine partition, by trying the penalty at which the two tie."""
+def unpruned_pairs(costs: Costs, count: int) -> int:
+    """Of a start and an end, that PELT must try in `count` segments of equal length."""
+    return costs.values.size * costs.values.shape[1] // (2 * count)
+
+
+def near_linear_partition(costs: Costs, count: int, size: int) -> Ints:
+    """From thinned searches, topped up by single splits. It may fall short of the count."""
+    _, (edges, _), coarse = _nearest_penalty(costs, count, size, FEW_PENALTIES)
+    splitter = Splitter(costs, size)
+    return splitter.polish(splitter.grow(edges if len(edges) - 1 <= count else coarse, count=count))
+
+
+def _nearest_penalty(
+    costs: Costs, count: int, size: int, n_tries: int
+) -> tuple[float, Partition, Ints]:
+    """Narrow a coarse and a fine partition, by trying the penalty at which the two tie.
+
+    Returns the last penalty tried, its partition, and the finest that was too coarse.
+    """
     coarse, coarse_cost = costs.edges, costs.total(costs.edges)
     # No partition saves more than this, so a share of it is a first guess at the penalty.
     most_saved = coarse_cost
@@ -78,7 +99,7 @@ def _nearest_penalty(costs: Costs, count: int, size: int, n_tries: int) -> tuple
             penalty /= 4
         else:
             penalty = (coarse_cost - fine_cost) / (len(fine) - len(coarse))
-    return tried, edges if is_exact else penalised_partition(costs, tried, size).edges
+    return tried, Partition(edges, is_exact), coarse
 
 
 def _combined(first: Options, second: Options, slack: float) -> Options:

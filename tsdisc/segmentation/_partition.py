@@ -10,12 +10,13 @@ from tsdisc._typing import Floats, Ints
 from tsdisc.segmentation._automatic import Fit, best_fit, settled_fit
 from tsdisc.segmentation._base import Recording, Segmenter
 from tsdisc.segmentation._costs import KINDS, Costs
-from tsdisc.segmentation._count import counted_partition
+from tsdisc.segmentation._count import counted_partition, near_linear_partition, unpruned_pairs
 from tsdisc.segmentation._outliers import clipped
 from tsdisc.segmentation._splitting import Splitter
 from tsdisc.segmentation._sweep import penalised_partition
 
 PAIRS_WITH_NO_ARGUMENTS = 4 * 10**8  # of a start and an end, beyond which that search is thinned
+MOST_PAIRS_FOR_A_CHOSEN_COST = 10**9  # and beyond which one for a count is
 SMALLEST_CROWD = 256
 GREATEST_STRENGTH = 1e12  # of a break in a series without noise
 GREATEST_PENALTY = 1e200  # on values scaled to 1
@@ -96,11 +97,16 @@ class OptimalPartition(CostSegmenter):
             1 sample, 3 for "linear" and 5 for "gaussian".
 
     Attributes:
-        is_exact_: False only where neither cost, penalty nor count was given and segments are so
-            long that the search gave up some starts to stay near linear.
+        is_exact_: False only where neither cost nor penalty was given and segments are so long
+            that the search gave up some starts to stay near linear.
     """
 
     def _with_count(self, costs: Costs, count: int, size: int) -> Ints:
+        is_long = unpruned_pairs(costs, count) > MOST_PAIRS_FOR_A_CHOSEN_COST
+        if self.cost == "auto" and is_long and costs.kind.n_parameters * len(costs.values) > 1:
+            edges, self.is_exact_ = near_linear_partition(costs, count, size), False
+            if len(edges) - 1 == count:
+                return edges
         self.is_exact_ = True
         return counted_partition(costs, count, size)
 

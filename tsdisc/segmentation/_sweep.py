@@ -72,7 +72,7 @@ def sweep(
     while first < n_starts:
         pairs_per_start = (n_candidates + 1) * n_variables
         if crowd is None:
-            _check_work(costs, pairs_per_start * (n_starts - first))
+            check_work(costs, pairs_per_start * (n_starts - first))
         length = min(longest_call, n_starts - first, _in_blocks(PAIRS_IN_A_CALL // pairs_per_start))
         if n_candidates + length + BLOCK > candidates.shape[1]:
             # An odd number of blocks keeps the rows from sharing a few sets of the cache.
@@ -92,10 +92,10 @@ def _in_blocks(count: int) -> int:
     return max(1, -(-count // BLOCK)) * BLOCK
 
 
-def _check_work(costs: Costs, n_pairs: int) -> None:
+def check_work(costs: Costs, n_pairs: int) -> None:
     if n_pairs > MOST_PAIRS:
         raise ValueError(
             f"segments this long put an exact search with cost={costs.name!r} above the limit of "
-            f"{MOST_PAIRS:.0e} trial segments; leave penalty and n_segments unset, use "
+            f"{MOST_PAIRS:.0e} trial segments; leave cost and penalty unset, use "
             "method='tree', or shorten the series with tsdisc.symbolic.paa"
         )
