@@ -21,7 +21,7 @@ from tsdisc import binning, classify, cluster, distance, features, metrics, prep
 
 Function = Callable[[Any], Any]
 SECONDS_PER_CALL = 0.002  # quicker calls are repeated
-SLOWEST_PEER = 0.25  # seconds at 10^6 samples; one that is slower is compared there
+SLOWEST_PEER = 0.1  # seconds on the shorter of the long inputs; a slower one is compared there
 MANY = "many short"
 
 
@@ -31,6 +31,7 @@ class Case(NamedTuple):
     peers: tuple[Function, ...] = ()  # none: one NumPy pass
     given: Function = lambda x: x  # makes the argument from the samples, untimed
     takes_lists: bool = True
+    is_slow: bool = False  # then the long inputs are a tenth as long
 
 
 def inputs(n: int) -> Iterator[tuple[str, Any]]:
@@ -100,10 +101,15 @@ def binning_cases() -> Iterator[Case]:
 
 def preprocess_cases() -> Iterator[Case]:
     from scipy import ndimage, signal
+    from sklearn.tree import DecisionTreeRegressor
     from statsmodels.tsa.seasonal import STL
 
     def filtered(routine: Any, *options: int) -> Function:
         return each(lambda x: routine(seen(x), *options))
+
+    def tree(x: Any) -> Any:
+        times = np.arange(len(seen(x)))[:, None]
+        return DecisionTreeRegressor(max_leaf_nodes=20).fit(times, seen(x)).predict(times)
 
     def dated(x: Any) -> Any:
         seconds = np.random.default_rng(0).integers(1, 9, len(x)).cumsum()
@@ -113,7 +119,7 @@ def preprocess_cases() -> Iterator[Case]:
     yield fitted(preprocess.RunningMedian(9), filtered(ndimage.median_filter, 9))
     yield fitted(preprocess.SavitzkyGolay(9), filtered(signal.savgol_filter, 9, 2))
     yield fitted(preprocess.FrameMean())
-    yield fitted(preprocess.TreeSmoother())
+    yield fitted(preprocess.TreeSmoother(n_segments=20), each(tree))
     for method, peer in {
         "linear": lambda x: x.interpolate(),
         "forward": lambda x: x.ffill(),
@@ -134,7 +140,8 @@ def preprocess_cases() -> Iterator[Case]:
         )
     yield Case("dominant_periods", preprocess.dominant_periods, takes_lists=False)
     yield fitted(preprocess.RemovePeriods(12))
-    yield fitted(preprocess.RemoveSeason(12), each(lambda x: STL(seen(x), 12).fit()))
+    peers = (each(lambda x: STL(seen(x), 12).fit()),)
+    yield fitted(preprocess.RemoveSeason(12), *peers, is_slow=True)
 
 
 def with_gaps(x: Any) -> Any:
@@ -176,15 +183,18 @@ def statistics_cases() -> Iterator[Case]:
     def one(name: str, ours: Function, *peers: Function, **options: Any) -> Case:
         return Case(name, ours, peers, takes_lists=False, **options)
 
+    def conservative(x: Any) -> Any:
+        return stattools.acf(flat(x), nlags=20, missing="conservative")
+
     def labels(x: Any) -> Any:
         found = binning.EqualFrequency(5).fit_transform(flat(x))
         return found, np.roll(found, 3)
 
     def breaks(x: Any) -> Any:
-        return [np.flatnonzero(np.diff(found)) + 1 for found in labels(x)]
+        return [np.flatnonzero(np.diff(found))[::25] + 1 for found in labels(x)]
 
     yield one("summary", features.summary, in_pandas(lambda x: x.describe()))
-    yield one("acf", lambda x: features.acf(x, 20), lambda x: stattools.acf(seen(x), nlags=20))
+    yield one("acf", lambda x: features.acf(x, 20), conservative)
     yield one("pacf", lambda x: features.pacf(x, 20), lambda x: stattools.pacf(seen(x), 20, "ywm"))
     yield one(
         "cross_correlation",
@@ -217,7 +227,7 @@ def spread(function: Any, **options: Any) -> Function:
 
 
 def collection_cases() -> Iterator[Case]:
-    """Series of 50 samples. Distances go to 2 of them, and to 16 where there are as many."""
+    """Series of 50 samples. Distances go from all of them to the first 16."""
     from aeon.distances import dtw_pairwise_distance
     from pyts.approximation import PiecewiseAggregateApproximation
     from scipy.spatial.distance import cdist
@@ -293,8 +303,9 @@ def on_short_inputs(cases: Iterator[Case]) -> None:
 
 
 def on_long_inputs(cases: Iterator[Case]) -> None:
-    shorter, longer = (next(inputs(n))[1] for n in (10**6, 10**7))
+    recordings = [next(inputs(n))[1] for n in (10**5, 10**6, 10**7)]
     for case in cases:
+        shorter, longer = recordings[:2] if case.is_slow else recordings[1:]
         times, peaks, ratio, size = [], [], 0.0, ""
         for x in (shorter, longer):
             argument = case.given(x)
@@ -305,11 +316,11 @@ def on_long_inputs(cases: Iterator[Case]) -> None:
             times.append(seconds(case.ours, argument, 1) if first < 1 else first)
             if not size:
                 theirs = peer_seconds(case, x, argument, 1)
-                ratio, size = theirs / times[-1], " at 10^6" * (theirs > SLOWEST_PEER)
+                ratio, size = theirs / times[-1], f" at {len(x):.0e}" * (theirs > SLOWEST_PEER)
         print(
-            f"  {case.name[:34]:<35}{1e3 * times[1]:8.0f} ms {peaks[1] / len(longer):4.0f} B a "
-            f"sample; time x{times[1] / times[0]:<5.1f}memory x{peaks[1] / peaks[0]:<5.1f}"
-            f"{shown(case, ratio)}{size}",
+            f"  {case.name[:34]:<35}{1e9 * times[1] / len(longer):7.1f} ns and "
+            f"{peaks[1] / len(longer):3.0f} B a sample; time x{times[1] / times[0]:<5.1f}"
+            f"memory x{peaks[1] / peaks[0]:<5.1f}{shown(case, ratio)}{size}",
             flush=True,
         )
 

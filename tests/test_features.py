@@ -151,3 +151,11 @@ def test_pieces_follow_the_intervals_of_several_series_in_either_order():
 def test_bad_input(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+@pytest.mark.parametrize("n", [1, 2, 7, 60_002])
+def test_quartiles_equal_those_of_numpy(n):
+    x = np.random.default_rng(0).normal(size=n)
+    found = summary(np.append(x, np.nan))
+    quartiles = [found[name] for name in ("lower_quartile", "median", "upper_quartile")]
+    np.testing.assert_allclose(quartiles, np.quantile(x, [0.25, 0.5, 0.75]))

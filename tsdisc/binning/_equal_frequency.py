@@ -6,11 +6,9 @@ from tsdisc._series import Series
 from tsdisc._typing import Floats, Ints
 from tsdisc.binning._base import Binning, sturges
 from tsdisc.binning._kmeans import optimal_partitions
-from tsdisc.binning._sorted import cuts_below, quantile_edges, sorted_values
+from tsdisc.binning._sorted import cuts_below, quantile_edges, sorted_around
 
 MOST_CANDIDATES = 16384
-# A few quantiles of a long series are quicker to select than to sort.
-MOST_SELECTED, FEWEST_TO_SELECT_FROM = 12, 50_000
 
 
 class EqualFrequency(Binning):
@@ -25,28 +23,11 @@ class EqualFrequency(Binning):
         values = values[~np.isnan(values)] if series.has_missing else values
         n_levels = n_levels or sturges(len(values))
         edges = np.arange(1, n_levels) * len(values) // n_levels
-        if n_levels <= MOST_SELECTED and len(values) >= FEWEST_TO_SELECT_FROM:
-            ordered: Floats = values.astype(np.float64)
-            _sort_around(ordered, edges)
-        else:
-            ordered = sorted_values(values)
+        ordered = sorted_around(values, edges)
         if n_levels > len(values) or (ordered[edges - 1] == ordered[edges]).any():
             ordered.sort()
             edges = _most_even_edges(ordered, n_levels)
         return cuts_below(ordered, edges)
-
-
-def _sort_around(values: Floats, edges: Ints) -> None:
-    """Put in place just the two values at each edge. NumPy selects fastest one rank at a time."""
-    if len(edges):
-        middle = len(edges) // 2
-        edge = edges[middle]
-        values.partition(edge)
-        _sort_around(values[:edge], edges[:middle])
-        _sort_around(values[edge + 1 :], edges[middle + 1 :] - edge - 1)
-        last = edges[middle - 1] + 1 if middle else 0
-        top = last + np.argmax(values[last:edge])
-        values[[top, edge - 1]] = values[[edge - 1, top]]
 
 
 def _most_even_edges(ordered: Floats, n_levels: int) -> Ints:

@@ -6,6 +6,9 @@ from tsdisc._series import run_starts
 from tsdisc._typing import Floats, Ints
 from tsdisc.binning._cuts import check_magnitude
 
+# A few quantiles of a long series are quicker to select than to sort.
+MOST_SELECTED, FEWEST_TO_SELECT_FROM = 11, 50_000
+
 
 def sorted_values(values: Floats) -> Floats:
     """The values that are not missing, rising, as float64."""
@@ -14,6 +17,29 @@ def sorted_values(values: Floats) -> Floats:
     if len(ordered):
         check_magnitude(ordered[0], ordered[-1])
     return ordered
+
+
+def sorted_around(values: Floats, edges: Ints) -> Floats:
+    """A copy of values with no NaN, in order at least on both sides of each of the rising edges."""
+    ordered = values.astype(np.float64)
+    if len(edges) <= MOST_SELECTED and len(values) >= FEWEST_TO_SELECT_FROM:
+        _select(ordered, edges)
+    else:
+        ordered.sort()
+    return ordered
+
+
+def _select(values: Floats, edges: Ints) -> None:
+    """Put in place just the two values at each edge. NumPy selects fastest one rank at a time."""
+    if len(edges):
+        middle = len(edges) // 2
+        edge = edges[middle]
+        values.partition(edge)
+        _select(values[:edge], edges[:middle])
+        _select(values[edge + 1 :], edges[middle + 1 :] - edge - 1)
+        last = edges[middle - 1] + 1 if middle else 0
+        top = last + np.argmax(values[last:edge])
+        values[[top, edge - 1]] = values[[edge - 1, top]]
 
 
 def distinct_values(values: Floats) -> tuple[Floats, Floats]:

@@ -29,8 +29,9 @@ def dtw(x: Any, y: Any, *, window: int | None = None, cutoff: float | None = Non
     in samples, beyond the difference in length. A distance above `cutoff` is returned as infinity,
     and the work stops as soon as that is certain.
     """
-    band = as_band(window)
-    limit = as_limit(cutoff)
+    band, limit = NO_WINDOW, math.inf
+    if not (window is cutoff is None):  # on a short pair even these two calls show
+        band, limit = as_band(window), as_limit(cutoff)
     if not (type(x) is type(y) is np.ndarray and x.dtype is y.dtype is FLOAT64):
         x, y = _as_pair(x, y)
     found: float = _kernels.dtw_pair.distance(x, y, band, limit)

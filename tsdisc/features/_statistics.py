@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tsdisc._checks import check_count
-from tsdisc._series import as_series
+from tsdisc._series import as_series, check_finite
 from tsdisc._series.collection import Collection
 from tsdisc._typing import Floats, Ints
+from tsdisc.binning._sorted import sorted_around
 from tsdisc.features._batch import lagged_products, moments, standardized, yule_walker
 
 
@@ -24,8 +25,7 @@ def summary(x: Any) -> dict[str, Any]:
     """
     rows, is_table = _variables(x, "x")
     n_missing = np.count_nonzero(np.isnan(rows), axis=1)
-    quantile = np.nanquantile if n_missing.any() else np.quantile
-    quartiles = quantile(np.sort(rows), [0.25, 0.5, 0.75], axis=1, overwrite_input=True)
+    quartiles = np.transpose([_quartiles(row) for row in rows])
     found: dict[str, Any] = {"count": rows.shape[1] - n_missing, "missing": n_missing}
     found |= moments(rows)
     found |= zip(("lower_quartile", "median", "upper_quartile"), quartiles, strict=True)
@@ -63,6 +63,15 @@ def cross_correlation(x: Any, y: Any, n_lags: int | None = None) -> CrossCorrela
     behind = _correlations(y_scores, x_scores, n_lags)[:, :0:-1]
     values = np.hstack([behind, _correlations(x_scores, y_scores, n_lags)])
     return CrossCorrelation(np.arange(-n_lags, n_lags + 1), values.T if is_table else values[0])
+
+
+def _quartiles(values: Floats) -> Floats:
+    """Interpolated between neighbouring ranks, like NumPy's."""
+    values = values[~np.isnan(values)] if check_finite(values) else values
+    below, shares = np.divmod((len(values) - 1) * np.array([0.25, 0.5, 0.75]), 1)
+    low, high = below.astype(np.int64), (below + (shares > 0)).astype(np.int64)
+    ordered = sorted_around(values, low + 1)
+    return ordered[low] + 2 * shares * (ordered[high] / 2 - ordered[low] / 2)
 
 
 def _variables(x: Any, name: str) -> tuple[Floats, bool]:
