@@ -10,7 +10,7 @@ from libc.stdlib cimport free, malloc
 from libc.string cimport memcpy, memmove, memset
 from vector cimport (
     LANES, aligned, exponent, flush_denormals, lane_max, lane_min, lane_sum, lanes, mantissa,
-    restore_denormals, splat, vabs, vec, vmax, vmin, where_equal, where_less,
+    prefetch, restore_denormals, splat, vabs, vec, vmax, vmin, where_equal, where_less,
 )
 from vector_math cimport vexp, vlog
 
@@ -31,6 +31,7 @@ include "hmm/poisson.pxi"
 include "hmm/updates.pxi"
 include "hmm/recursion.pxi"
 include "hmm/forward_backward.pxi"
+include "hmm/mixture.pxi"
 include "hmm/viterbi.pxi"
 include "hmm/stream.pxi"
 include "hmm/public.pxi"

@@ -44,6 +44,13 @@ typedef uint64_t vec_bits __attribute__((vector_size(8 * LANES)));
 #define MASK(condition) ((vec_bits)(condition))
 #endif
 
+/* A hint, which is harmless at any address. */
+#if defined(__GNUC__) || defined(__clang__)
+static inline void prefetch(const void *address) { __builtin_prefetch(address, 0, 2); }
+#else
+static inline void prefetch(const void *address) { (void)address; }
+#endif
+
 static inline vec splat(double x) { vec zero = {0}; return x - zero; }
 static inline vec load(const double *from) { vec v; memcpy(&v, from, sizeof v); return v; }
 static inline void store(double *to, vec v) { memcpy(to, &v, sizeof v); }

@@ -16,6 +16,7 @@ cdef extern from "vector.h" nogil:
     vec mantissa(vec v) noexcept
     vec exponent(vec v) noexcept
     vec times_power_of_two(vec v, vec shifted) noexcept
+    void prefetch(const void* address) noexcept
     unsigned flush_denormals() noexcept
     void restore_denormals(unsigned mode) noexcept
 

@@ -64,15 +64,11 @@ cdef class Block:
 
     cdef void load_lanes(self, Py_ssize_t start, Py_ssize_t spacing,
                          Py_ssize_t n_steps) noexcept nogil:
-        cdef Py_ssize_t column
         self.n_steps = n_steps
-        for column in range(self.samples.n_columns):
-            if self.samples.is_float:
-                gather(&self.samples.floats[0, column], self.samples.floats.strides[0],
-                       self.samples.n_samples, start, spacing, n_steps, self.column(column))
-            else:
-                gather(&self.samples.doubles[0, column], self.samples.doubles.strides[0],
-                       self.samples.n_samples, start, spacing, n_steps, self.column(column))
+        if self.samples.is_float:
+            gather(&self.samples.floats[0, 0], self.samples.floats.strides, self, start, spacing)
+        else:
+            gather(&self.samples.doubles[0, 0], self.samples.doubles.strides, self, start, spacing)
         begin_lanes(&self.tables, self.samples.sequences, start, spacing, n_steps)
 
     cdef inline vec* column(self, Py_ssize_t column) noexcept nogil:
@@ -85,19 +81,44 @@ cdef class Block:
         from_rows(&self.tables, table, rows)
 
 
-cdef inline void gather(const cython.floating* column, Py_ssize_t stride, Py_ssize_t n_samples,
-                        Py_ssize_t start, Py_ssize_t spacing, Py_ssize_t n_steps,
-                        vec* out) noexcept nogil:
-    cdef const char* first = <const char*>column + start * stride
-    cdef Py_ssize_t t, lane
-    cdef Py_ssize_t n_full = max(0, min(n_steps, n_samples - start - (LANES - 1) * spacing))
-    for t in range(n_full):
-        for lane in range(LANES):
-            lanes(out + t)[lane] = (<cython.floating*>(first + (lane * spacing + t) * stride))[0]
-    for t in range(n_full, n_steps):
-        out[t] = splat(NAN)
-        for lane in range(LANES):
-            if start + lane * spacing + t < n_samples:
-                lanes(out + t)[lane] = (
-                    (<cython.floating*>(first + (lane * spacing + t) * stride))[0]
-                )
+cdef void gather(const cython.floating* values, const Py_ssize_t* strides, Block block,
+                 Py_ssize_t start, Py_ssize_t spacing) noexcept nogil:
+    """Reads in the order in which the samples lie in memory.
+
+    The lanes are too short for the processor to foresee, so the next block is sent for meanwhile.
+    """
+    cdef Py_ssize_t down = strides[0], across = strides[1], n_steps = block.n_steps
+    cdef Py_ssize_t t, d, lane, n_left = block.samples.n_samples - start
+    cdef Py_ssize_t width = block.samples.n_columns, apart = spacing * down
+    cdef Py_ssize_t n_full = max(0, min(n_steps, n_left - (LANES - 1) * spacing))
+    cdef const char* first = <const char*>values + start * down
+    cdef const char* following = first + LANES * apart
+    cdef const char* sample
+    cdef vec* out = block.values
+    if width > 1 and -down < across < down:
+        for t in range(n_full):
+            for d in range(width):
+                sample = first + t * down + d * across
+                out[d * n_steps + t] = spaced(<cython.floating*>sample, apart)
+                prefetch(following + LANES * (t * down + d * across))
+    else:
+        for d in range(width):
+            for t in range(n_full):
+                sample = first + t * down + d * across
+                out[d * n_steps + t] = spaced(<cython.floating*>sample, apart)
+                prefetch(following + LANES * t * down + d * across)
+    for d in range(width):
+        for t in range(n_full, n_steps):
+            out[d * n_steps + t] = splat(NAN)
+            for lane in range(LANES):
+                if lane * spacing + t < n_left:
+                    sample = first + t * down + d * across + lane * apart
+                    lanes(out + d * n_steps + t)[lane] = (<cython.floating*>sample)[0]
+
+
+cdef inline vec spaced(const cython.floating* first, Py_ssize_t apart) noexcept nogil:
+    cdef vec found = splat(0)
+    cdef Py_ssize_t lane
+    for lane in range(LANES):
+        lanes(&found)[lane] = (<cython.floating*>(<const char*>first + lane * apart))[0]
+    return found

@@ -9,8 +9,17 @@
 
 cdef enum:
     MOST_COLUMNS = 64
+    SIDE = 4  # of the square of sums that the registers hold
 
 MOST_CORRELATED_COLUMNS = MOST_COLUMNS
+
+
+ctypedef struct Scatter:  # z = column * factor - shift, which is exact as units are powers of two
+    const vec* columns
+    const vec* weights
+    Py_ssize_t n_steps, width
+    double factors[MOST_COLUMNS]
+    double shifts[MOST_COLUMNS]
 
 
 cdef class FullGaussian(Emission):
@@ -30,58 +39,62 @@ cdef class FullGaussian(Emission):
         self.n_statistics = self.n_states * (self.width + 1) * (self.width + 1)
 
     cdef void log_likelihoods(self, Block block, vec* out) noexcept nogil:
-        cdef Py_ssize_t t, k, d, e, n = self.n_states, width = self.width
-        cdef vec z[MOST_COLUMNS]
-        cdef vec white, distance, correction, farthest = splat(FARTHEST)
+        """SIDE steps at a time, which share each entry of W. Past the end, the last is repeated."""
+        cdef Py_ssize_t group, t, k, d, e, i, n = self.n_states, width = self.width
+        cdef Py_ssize_t n_steps = block.n_steps
+        cdef vec z[SIDE][MOST_COLUMNS + 1]
+        cdef vec white[SIDE]
+        cdef vec distances[SIDE]
+        cdef vec peaks[SIDE]
+        cdef const vec* gapped = self.find_gaps(block, block.work)
         cdef const double* whitener
-        cdef bint has_gaps
-        for t in range(block.n_steps):
-            has_gaps = self.has_gaps(block, t)
+        for group in range((n_steps + SIDE - 1) // SIDE):
             for k in range(n):
-                self.deviations(block, t, k, z)
-                correction = self.fill_gaps(k, z, NULL, NULL) if has_gaps else splat(0)
+                for i in range(SIDE):
+                    t = min(group * SIDE + i, n_steps - 1)
+                    self.deviations(block, t, k, z[i])
+                    distances[i], peaks[i] = splat(0), splat(self.log_peaks[k])
+                    if gapped and lanes(gapped + t)[0]:
+                        peaks[i] += self.fill_gaps(k, z[i], NULL, NULL)
                 whitener = &self.whiteners[k, 0, 0]
-                distance = splat(0)
                 for d in range(width):
-                    white = splat(0)
-                    for e in range(d + 1):
-                        white += splat(whitener[d * width + e]) * z[e]
-                    distance += white * white
-                out[t * n + k] = (
-                    splat(self.log_peaks[k]) + correction - splat(0.5) * vmin(distance, farthest)
-                )
+                    for i in range(SIDE):
+                        white[i] = splat(whitener[d * width + d]) * z[i][d]
+                    for e in range(d):
+                        for i in range(SIDE):
+                            white[i] += splat(whitener[d * width + e]) * z[i][e]
+                    for i in range(SIDE):
+                        distances[i] += white[i] * white[i]
+                for i in range(SIDE):
+                    t = min(group * SIDE + i, n_steps - 1)
+                    out[t * n + k] = peaks[i] - splat(0.5) * vmin(distances[i], splat(FARTHEST))
 
     cdef void accumulate(self, Block block, const vec* posteriors,
                          double* statistics) noexcept nogil:
         cdef Py_ssize_t t, k, d, e, n = self.n_states, width = self.width, n_steps = block.n_steps
         cdef vec z[MOST_COLUMNS]
+        cdef const vec* gapped = self.find_gaps(block, block.forward)
         cdef vec* weights = block.backward
-        cdef vec* gapped = block.forward
-        cdef vec* table = block.work  # (1, z) at each step
-        for t in range(n_steps):
-            gapped[t] = splat(self.has_gaps(block, t))
+        cdef Scatter scatter
+        scatter.weights, scatter.n_steps, scatter.width = weights, n_steps, width
+        scatter.columns = block.work if gapped else block.column(self.first_column)
         for k in range(n):
             for t in range(n_steps):
                 weights[t] = posteriors[t * n + k]
+            for t in range(n_steps if gapped else 0):
                 self.deviations(block, t, k, z)
                 if lanes(gapped + t)[0]:
                     self.fill_gaps(k, z, weights + t, statistics)
-                table[t] = splat(1)
                 for d in range(width):
-                    table[(d + 1) * n_steps + t] = z[d]
-            for d in range(width + 1):
-                for e in range(d + 1):
-                    statistics[d * (width + 1) + e] += weighted_dot(
-                        weights, table + d * n_steps, table + e * n_steps, n_steps
-                    )
+                    block.work[d * n_steps + t] = z[d]
+            for d in range(width):
+                scatter.factors[d] = 1 if gapped else self.inverse_units[d]
+                scatter.shifts[d] = 0 if gapped else self.means[k, d] * self.inverse_units[d]
+            for d in range((width + SIDE - 1) // SIDE):
+                add_square(&scatter, d * SIDE, d * SIDE, statistics, True)
+                for e in range(d):
+                    add_square(&scatter, d * SIDE, e * SIDE, statistics, False)
             statistics += (width + 1) * (width + 1)
-
-    cdef inline bint has_gaps(self, Block block, Py_ssize_t t) noexcept nogil:
-        cdef vec seen = splat(1)
-        cdef Py_ssize_t column
-        for column in range(self.first_column, self.end_column):
-            seen = if_seen(block.column(column)[t], seen)
-        return lane_min(seen) == 0
 
     cdef inline void deviations(self, Block block, Py_ssize_t t, Py_ssize_t k,
                                 vec* z) noexcept nogil:
@@ -91,6 +104,23 @@ cdef class FullGaussian(Emission):
         cdef Py_ssize_t d, n_steps = block.n_steps
         for d in range(self.width):
             z[d] = (x[d * n_steps] - splat(mean[d])) * splat(inverse_unit[d])
+
+    cdef const vec* find_gaps(self, Block block, vec* gapped) noexcept nogil:
+        """Whether any lane lacks a value, at each step; NULL if none does in the whole block."""
+        cdef const vec* x = block.column(self.first_column)
+        cdef Py_ssize_t t, d, width = self.width, n_steps = block.n_steps
+        cdef vec probe, whole = splat(0)
+        for t in range(n_steps):
+            probe = splat(0)
+            for d in range(width):
+                probe += x[d * n_steps + t] * splat(0)  # 0 or NaN
+            gapped[t] = probe
+            whole += probe
+        if not isnan(lane_sum(whole)):
+            return NULL
+        for t in range(n_steps):
+            gapped[t] = splat(isnan(lane_sum(gapped[t])))
+        return gapped
 
     cdef vec fill_gaps(self, Py_ssize_t k, vec* z, vec* weight, double* statistics) noexcept nogil:
         """Complete z, and return the log of the factor that turns full density into marginal.
@@ -132,16 +162,44 @@ cdef class FullGaussian(Emission):
         return correction
 
 
-cdef inline double weighted_dot(const vec* weights, const vec* a, const vec* b,
-                                Py_ssize_t length) noexcept nogil:
-    cdef vec even = splat(0), odd = splat(0)  # two sums, so that neither waits on itself
-    cdef Py_ssize_t t
-    for t in range(0, length - 1, 2):
-        even += weights[t] * a[t] * b[t]
-        odd += weights[t + 1] * a[t + 1] * b[t + 1]
-    if length % 2:
-        even += weights[length - 1] * a[length - 1] * b[length - 1]
-    return lane_sum(even + odd)
+cdef inline void add_square(const Scatter* scatter, Py_ssize_t top, Py_ssize_t left,
+                            double* statistics, bint on_diagonal) noexcept nogil:
+    """One square of the statistics. Where it overhangs, it repeats the last column."""
+    cdef vec products[SIDE][SIDE]
+    cdef vec totals[SIDE]
+    cdef vec across[SIDE]
+    cdef vec weighted, count = splat(0)
+    cdef Py_ssize_t t, i, j, width = scatter.width
+    cdef double* row
+    for i in range(SIDE):
+        totals[i] = splat(0)
+        for j in range(SIDE):
+            products[i][j] = splat(0)
+    for t in range(scatter.n_steps):
+        count += scatter.weights[t]
+        for j in range(SIDE):
+            across[j] = z_at(scatter, left + j, t)
+        for i in range(SIDE):
+            weighted = scatter.weights[t] * (across[i] if on_diagonal else z_at(scatter, top + i, t))
+            totals[i] += weighted
+            for j in range(SIDE):
+                if j <= i or not on_diagonal:
+                    products[i][j] += weighted * across[j]
+    if on_diagonal and top == 0:
+        statistics[0] += lane_sum(count)
+    for i in range(SIDE):
+        row = statistics + (top + i + 1) * (width + 1)
+        if on_diagonal and top + i < width:
+            row[0] += lane_sum(totals[i])
+        for j in range(SIDE):
+            if left + j <= top + i < width:
+                row[left + j + 1] += lane_sum(products[i][j])
+
+
+cdef inline vec z_at(const Scatter* scatter, Py_ssize_t d, Py_ssize_t t) noexcept nogil:
+    d = min(d, scatter.width - 1)
+    cdef vec x = scatter.columns[d * scatter.n_steps + t]
+    return x * splat(scatter.factors[d]) - splat(scatter.shifts[d])
 
 
 cdef double invert(double* matrix, Py_ssize_t m) noexcept nogil:

@@ -18,7 +18,8 @@ class Model(NamedTuple):
 
     def problem(self, samples: Any, n_jobs: int = 1) -> Problem:
         startprob, transmat = self.chain.weights()
-        return Problem(samples, self.emissions.kernel(), startprob, transmat, self.duration, n_jobs)
+        options = self.duration, n_jobs, self.chain.independent
+        return Problem(samples, self.emissions.kernel(), startprob, transmat, *options)
 
     def updated(self, counts: Counts, fixed: tuple[str, ...] = ()) -> "Model":
         emissions = self.emissions.updated(counts.emissions, fixed)

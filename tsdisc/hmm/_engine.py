@@ -39,6 +39,8 @@ def expect(problem: Problem) -> tuple[float, Counts]:
         flat[n_states : n_states * (n_states + 1)].reshape(n_states, n_states),
         flat[n_states * (n_states + 1) :],
     )
+    if problem.independent:
+        return _weigh(problem, flat), counts
     if problem.duration == 1 and (found := _smooth(problem, flat)) is not None:
         return found, counts
     flat[:] = 0
@@ -88,6 +90,19 @@ def viterbi(problem: Problem, out: Ints | None = None) -> Path:
     if kernel.score() == -math.inf:
         raise _log_space.impossible(problem)
     return Path(states, kernel.score())
+
+
+def _weigh(problem: Problem, counts: Floats) -> float:
+    """The E step of a mixture, in which every sample is a start."""
+    startprob = log(problem.startprob)
+    kernel = _kernels.hmm.Mixture(problem.samples, problem.emission, startprob, problem.transmat)
+
+    def weigh(task: tuple[int, int]) -> Floats:
+        kernel.weigh(*task, part := np.zeros(len(counts)))
+        return part
+
+    counts += sum(map_tasks(weigh, _tasks(kernel), problem.n_jobs))
+    return float(kernel.score())
 
 
 def _filter(problem: Problem, table: Floats | None = None) -> float | None:

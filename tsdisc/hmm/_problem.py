@@ -18,6 +18,7 @@ class Problem(NamedTuple):
     transmat: Floats
     duration: int = 1  # the shortest run
     n_jobs: int = 1
+    independent: bool = False  # every row of `transmat` is `startprob`, as in a mixture
 
 
 class Counts(NamedTuple):

@@ -130,6 +130,8 @@ class Training:
             return max(fits, key=lambda fit: round(fit.merit, 6)).model
         # A transition that the pilot did not see must stay possible.
         model = blank._replace(emissions=fits[0].model.emissions)
+        if blank.chain.independent:
+            return model._replace(chain=fits[0].model.chain)
         return _starts.with_chain(model, fits[0].counts.transitions + 0.1, self.fixed)
 
 
