@@ -5,12 +5,13 @@ The parts are compiled as one module, so that all of them get the same CPU level
 
 cimport cython
 from libc.math cimport INFINITY, NAN, exp, fabs, isinf, isnan, log, log1p, sqrt
-from libc.stdint cimport int64_t
+from libc.stdint cimport int64_t, uint8_t
 from libc.stdlib cimport free, malloc
 from libc.string cimport memcpy, memmove, memset
 from vector cimport (
     LANES, aligned, exponent, flush_denormals, lane_max, lane_min, lane_sum, lanes, mantissa,
-    prefetch, restore_denormals, splat, vabs, vec, vmax, vmin, where_equal, where_less,
+    prefetch, restore_denormals, splat, times_power_of_two, vabs, vec, vmax, vmin, where_equal,
+    where_less,
 )
 from vector_math cimport vexp, vlog
 
@@ -19,6 +20,7 @@ cdef extern from "unrolled.h":
 
 N_LANES = LANES
 
+include "hmm/logarithms.pxi"
 include "hmm/tables.pxi"
 include "hmm/block.pxi"
 include "hmm/emission.pxi"
@@ -33,5 +35,7 @@ include "hmm/recursion.pxi"
 include "hmm/forward_backward.pxi"
 include "hmm/mixture.pxi"
 include "hmm/viterbi.pxi"
+include "hmm/runs.pxi"
+include "hmm/log_space.pxi"
 include "hmm/stream.pxi"
 include "hmm/public.pxi"

@@ -139,6 +139,20 @@ def test_a_minimum_duration_equals_a_chain_of_sub_states(duration):
     check(*duration_case(duration))
 
 
+@pytest.mark.parametrize("duration", [1, 2])
+def test_an_outlier_that_every_path_meets_rounds_nothing_else_away(duration):
+    _, table, startprob, _ = long_case("3 states")
+    mild, far = table.copy(), table.copy()
+    for own, penalty in ((mild, 1e4), (far, 1e40)):
+        own[500:503] = -penalty * (1 - np.eye(3)[[0, 2, 1]])  # against the ring
+    posteriors = [
+        forward_backward(own, startprob, ring(3, 0.9), min_duration=duration).posteriors
+        for own in (mild, far)
+    ]
+    assert_allclose(posteriors[1].sum(axis=1), 1)
+    assert_allclose(posteriors[1][:400], posteriors[0][:400], atol=1e-9)
+
+
 @pytest.mark.parametrize("duration", [1, 3])
 def test_several_sequences_equal_each_alone(duration):
     _, table, _, transmat = long_case("many blocks")

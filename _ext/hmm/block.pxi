@@ -24,7 +24,7 @@ cdef class Samples:
             self.doubles = values
 
 
-cdef Py_ssize_t block_length(Samples samples, Py_ssize_t n_states) noexcept:
+cdef Py_ssize_t block_length(Samples samples, Py_ssize_t n_states) noexcept nogil:
     return cached_length(n_states, samples.n_columns)
 
 

@@ -136,14 +136,22 @@ cdef inline vec combine(Py_ssize_t n, Tables* tables, const vec* leaving) noexce
     return margin
 
 
-cdef inline vec exponentiate(Py_ssize_t n, vec* row) noexcept nogil:
-    """Log-likelihoods to likelihoods, relative to the largest, whose logarithm is returned."""
+cdef inline vec take_out_peak(Py_ssize_t n, vec* row) noexcept nogil:
     cdef vec peak = splat(LOWEST)
     cdef Py_ssize_t k
     for k in range(n):
         peak = vmax(row[k], peak)
     for k in range(n):
-        row[k] = vexp(row[k] - peak)
+        row[k] -= peak
+    return peak
+
+
+cdef inline vec exponentiate(Py_ssize_t n, vec* row) noexcept nogil:
+    """Log-likelihoods to likelihoods, relative to the largest, whose logarithm is returned."""
+    cdef vec peak = take_out_peak(n, row)
+    cdef Py_ssize_t k
+    for k in range(n):
+        row[k] = vexp(row[k])
     return peak
 
 
@@ -157,7 +165,7 @@ cdef double sum_of_logs(const vec* factors, Py_ssize_t length) noexcept nogil:
         product *= factors[t] * factors[t + 1]
         exponents += exponent(product)
         product = mantissa(product)
-    return lane_sum(vlog(product) + exponents * splat(0.6931471805599453))
+    return lane_sum(vlog(product) + exponents * splat(LOG_TWO))
 
 
 cdef extern from * nogil:

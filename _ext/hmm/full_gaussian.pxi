@@ -180,7 +180,8 @@ cdef inline void add_square(const Scatter* scatter, Py_ssize_t top, Py_ssize_t l
         for j in range(SIDE):
             across[j] = z_at(scatter, left + j, t)
         for i in range(SIDE):
-            weighted = scatter.weights[t] * (across[i] if on_diagonal else z_at(scatter, top + i, t))
+            weighted = across[i] if on_diagonal else z_at(scatter, top + i, t)
+            weighted *= scatter.weights[t]
             totals[i] += weighted
             for j in range(SIDE):
                 if j <= i or not on_diagonal:

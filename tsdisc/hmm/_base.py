@@ -208,5 +208,6 @@ def _known_states(states: Any, series: Series) -> Ints | None:
     if wrong.any():
         raise ValueError(f"states[{wrong.argmax()}] is {given[wrong][0]:g}, not a state, -1 or NaN")
     known = np.empty(len(series), np.int64)
-    known[np.hstack(series.to_user(np.arange(len(series))))] = given
+    places = series.to_user(np.arange(len(series)))
+    known[np.concatenate(places) if isinstance(places, list) else places] = given
     return known if known.max() >= 0 else None

@@ -9,7 +9,7 @@ import numpy as np
 from tsdisc import _kernels
 from tsdisc._threads import check_cancelled, map_tasks
 from tsdisc._typing import Floats, Ints
-from tsdisc.hmm import _log_space
+from tsdisc.hmm._log_space import if_possible, kernel_of
 from tsdisc.hmm._problem import Counts, Problem, log
 
 BLOCKS_IN_A_TASK = 32
@@ -26,7 +26,7 @@ def log_likelihood(problem: Problem) -> float:
     for attempt in (_filter, _smooth) if problem.duration == 1 else ():
         if (found := attempt(problem)) is not None:
             return found
-    return _log_space.log_likelihood(problem)
+    return float(kernel_of(problem).score())
 
 
 def expect(problem: Problem) -> tuple[float, Counts]:
@@ -44,11 +44,7 @@ def expect(problem: Problem) -> tuple[float, Counts]:
     if problem.duration == 1 and (found := _smooth(problem, flat)) is not None:
         return found, counts
     flat[:] = 0
-
-    def add(start: int, posteriors: Floats) -> None:
-        problem.emission.add_statistics(problem.samples, start, posteriors, counts.emissions)
-
-    return _log_space.smooth(problem, add, counts), counts
+    return if_possible(kernel_of(problem).smooth(flat, None, None), problem), counts
 
 
 def posteriors(
@@ -59,12 +55,7 @@ def posteriors(
     table = np.empty((problem.samples.n_samples, width)) if out is None else out
     if problem.duration == 1 and (found := _smooth(problem, None, table, chosen)) is not None:
         return found, table
-
-    def write(start: int, rows: Floats) -> None:
-        where = slice(start, start + len(rows))
-        table[where] = rows if chosen is None else np.take_along_axis(rows, chosen[where, None], 1)
-
-    return _log_space.smooth(problem, write), table
+    return if_possible(kernel_of(problem).smooth(None, table, chosen), problem), table
 
 
 def try_filter(problem: Problem) -> Floats | None:
@@ -76,20 +67,13 @@ def try_filter(problem: Problem) -> Floats | None:
 def viterbi(problem: Problem, out: Ints | None = None) -> Path:
     states = np.empty(problem.samples.n_samples, np.int64) if out is None else out
     if problem.duration > 1:
-
-        def write(start: int, rows: Floats) -> None:
-            states[start : start + len(rows)] = rows.argmax(axis=1)
-
-        return Path(states, _log_space.smooth(problem, write, best_only=True))
-
+        return Path(states, if_possible(kernel_of(problem).decode(states), problem))
     startprob, transmat = log(problem.startprob), log(problem.transmat)
     kernel = _kernels.hmm.Viterbi(problem.samples, problem.emission, startprob, transmat, states)
     tasks = _tasks(kernel)
     map_tasks(lambda task: kernel.decode(*task), tasks, problem.n_jobs)
     _mend(kernel, tasks, (1, -1))
-    if kernel.score() == -math.inf:
-        raise _log_space.impossible(problem)
-    return Path(states, kernel.score())
+    return Path(states, if_possible(kernel.score(), problem))
 
 
 def _weigh(problem: Problem, counts: Floats) -> float:

@@ -176,8 +176,11 @@ class FittedModel(Estimator):
         series = self._read(X)
         if series.is_list:
             raise ValueError("X must be one sequence")
-        kernel, _ = new_filter(self._model)
-        push_all(kernel, series.values[samples_of(series).offsets[-2] :])
+        model, values = self._model, series.values[samples_of(series).offsets[-2] :]
+        if (table := _engine.try_filter(model.problem(as_samples(values)))) is not None:
+            return table[-1][:, None]
+        kernel, _ = new_filter(model)
+        push_all(kernel, values)
         return age_shares(kernel)
 
 
