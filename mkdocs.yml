@@ -55,6 +55,10 @@ nav:
       - preprocess.md
       - metrics.md
       - datasets.md
+  - Deploy:
+      - platforms.md
+      - embedding.md
+      - distributed.md
   - Porting:
       - from-pyts.md
       - from-ruptures.md

@@ -8,7 +8,7 @@ from importlib.util import find_spec
 
 import pytest
 
-OPTIONAL = "bs4|matplotlib|pandas|polars|pyarrow|sklearn|statsmodels|tqdm"
+OPTIONAL = "bs4|dask|matplotlib|pandas|polars|pyarrow|sklearn|statsmodels|tqdm"
 
 
 def pytest_ignore_collect(collection_path):

@@ -40,7 +40,7 @@ jobs:
       - run: python dev.py ${{ matrix.job }}
 
   oldest:
-    name: test with the oldest NumPy, SciPy and Cython
+    name: test with the oldest dependencies
     runs-on: ubuntu-latest
     timeout-minutes: 40
     steps:
