@@ -167,6 +167,7 @@ def test_in_a_grid_search():
     ("ours", "theirs"), [(EqualWidth, "uniform"), (EqualFrequency, "quantile")]
 )
 def test_against_scikit_learn(ours, theirs):
+    pytest.importorskip("sklearn", "1.7")  # the first with quantile_method
     for n_levels, x in product((2, 7, 10), (NOISY, enduring_states(60_000).values)):
         peer = KBinsDiscretizer(n_levels, encode="ordinal", strategy=theirs)
         peer.set_params(quantile_method="averaged_inverted_cdf")

@@ -114,9 +114,9 @@ def _unusualness(intervals: Array) -> Floats:
         if distances.any():
             # Where most of the series is flat, the mean distance has to serve as the unit.
             is_flat = typical <= ROUNDING * distances.max()
-            total = np.hypot(
-                total, distances / (distances @ (lengths / lengths.sum()) if is_flat else typical)
-            )
+            unit = distances @ (lengths / lengths.sum()) if is_flat else typical
+            with np.errstate(over="ignore"):  # NumPy 1.26 warns of any subnormal divisor
+                total = np.hypot(total, distances / unit)
     return total
 
 

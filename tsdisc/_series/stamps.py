@@ -104,7 +104,8 @@ def _from_objects(items: list[Any]) -> tuple[Array, Any]:
         raise ValueError("time mixes stamps that have a zone with stamps that have none")
     epoch = EPOCH if None in zones else EPOCH.replace(tzinfo=datetime.UTC)
     ticks = np.array([(item - epoch) // MICROSECOND for item in items])  # far quicker than NumPy's
-    return ticks.view("datetime64[us]"), zones.pop() if len(zones) == 1 else datetime.UTC
+    is_one_zone = len(set(map(str, zones))) == 1  # pytz has an object for each offset of a zone
+    return ticks.view("datetime64[us]"), zones.pop() if is_one_zone else datetime.UTC
 
 
 def _from_text(text: Any) -> Any:

@@ -52,7 +52,8 @@ class Costs:
             row -= centre(row)
             reach = max(np.fmax.reduce(row), -np.fmin.reduce(row))
             units[variable] = reach if reach > 0 else 0.5
-            row /= units[variable]
+            with np.errstate(over="ignore"):  # NumPy 1.26 warns of any subnormal divisor
+                row /= units[variable]
         return cls(name, recording, padded, 2 * np.minimum(units, np.finfo(float).max / 2))
 
     @property

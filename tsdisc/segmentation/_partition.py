@@ -152,6 +152,6 @@ def _strengths(costs: Costs, edges: Ints) -> Floats:
     apart = costs.of_ranges(edges[:-1], edges[1:])
     savings = np.maximum(costs.of_ranges(edges[:-2], edges[2:]) - apart[:, :-1] - apart[:, 1:], 0)
     if costs.name != "gaussian":
-        floors = savings.max(axis=1, initial=np.finfo(float).tiny) / GREATEST_STRENGTH
+        floors = (savings / GREATEST_STRENGTH).max(axis=1, initial=np.finfo(float).tiny)
         savings /= np.maximum(apart.sum(axis=1) / costs.counts, floors)[:, None]
     return savings.sum(axis=0)
