@@ -97,9 +97,8 @@ def main() -> None:
             call("cython-lint", *(path for path in cython if path.suffix != ".h"))
             call("mypy")
         case ["stubs"]:
-            set_up("lint")
+            set_up()
             call("python", "tests/stubs.py")
-            call("ruff", "format", "tsdisc/_kernels")
         case ["docs"]:
             set_up("docs")
             call("mkdocs", "build", "--strict")

@@ -16,6 +16,7 @@ from unittest.mock import Mock
 
 import numpy as np
 import pytest
+import stubs
 from numpy.testing import assert_array_equal
 
 import tsdisc
@@ -41,6 +42,12 @@ def test_importing_every_module_loads_no_package_but_numpy():
     added = packages_loaded_by(everything) - packages_loaded_by("import numpy.random")
     packages = {name for name in added - sys.stdlib_module_names if "cy" not in name}
     assert packages == {"tsdisc"}
+
+
+@pytest.mark.skipif(not stubs.SOURCES.exists(), reason="needs the Cython sources")
+def test_the_stubs_match_the_compiled_kernels():
+    written = {path: path.read_text(encoding="utf-8") for path in stubs.FOLDER.glob("*.pyi")}
+    assert written == stubs.stubs(), "run python3 dev.py stubs"
 
 
 CALLS_WITH_OUT = {

@@ -4,7 +4,10 @@ import os
 import sys
 from importlib import import_module
 from importlib.util import find_spec
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from tsdisc._kernels._all import *  # noqa: F403
 
 LEVELS = ("baseline", "avx2", "avx512")
 

@@ -74,6 +74,7 @@ class Bins:
         n = len(self)
         handicaps = np.zeros(n) if kept is None else np.append(0.0, kept)
         state = (
+            *self._metric(),
             self.moments.copy(),
             window,
             is_weighed,
@@ -85,7 +86,7 @@ class Bins:
         per_call = max(1, WORK_IN_A_CALL // ((1 + window) * len(self.floors)) ** 2)
         for first in range(0, n - 1, per_call):
             stop = min(first + per_call, n - 1)
-            _kernels.segment_merge.merge(*self._metric(), *state, first, stop, removed, affinities)
+            _kernels.segment_merge.merge(*state, first, stop, removed, affinities)
         return removed, affinities
 
     def straddles_a_step(self) -> Bools:

@@ -1,0 +1,3 @@
+# Written by `python3 dev.py stubs`.
+from typing import Any
+def highest_level() -> Any: ...

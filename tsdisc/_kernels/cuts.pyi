@@ -1,0 +1,3 @@
+# Written by `python3 dev.py stubs`.
+from typing import Any
+def apply_cuts(values: Any, cuts: Any, labels: Any, bins: Any = ...) -> Any: ...

@@ -1,0 +1,6 @@
+# Written by `python3 dev.py stubs`.
+from typing import Any
+from numpy.typing import NDArray
+N_KINDS: int
+def answers(sums: NDArray[Any] | None, means: NDArray[Any] | None, questions: NDArray[Any] | None, out: NDArray[Any] | None) -> Any: ...
+def vote(sums: NDArray[Any] | None, means: NDArray[Any] | None, roots: NDArray[Any] | None, questions: NDArray[Any] | None, thresholds: NDArray[Any] | None, children: NDArray[Any] | None, shares: NDArray[Any] | None, out: NDArray[Any] | None) -> Any: ...

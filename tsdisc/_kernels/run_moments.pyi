@@ -1,0 +1,3 @@
+# Written by `python3 dev.py stubs`.
+from typing import Any
+def run_moments(values: Any, starts: Any, stops: Any, means: Any, deviations: Any = ..., ignored: Any = ...) -> Any: ...
