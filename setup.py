@@ -26,6 +26,8 @@ ONE_LANE = os.environ.get("TSDISC_ONE_LANE") == "1" or (PLATFORM.startswith("win
 FLAGS = ["-O3", "-g0", "-fvisibility=hidden", "-fno-math-errno", "-ffp-contract=fast"]
 if "-g" in os.environ.get("CFLAGS", "").split():
     FLAGS.remove("-g0")
+if "-fsanitize" in os.environ.get("CFLAGS", ""):
+    FLAGS += ["-O1", "-g1"]  # instrumented code compiles far more slowly at -O3
 AVX2 = ["-mavx2", "-mfma", "-mbmi", "-mbmi2"]
 AVX512 = [*AVX2, *(f"-mavx512{part}" for part in ("f", "bw", "cd", "dq", "vl"))]
 
