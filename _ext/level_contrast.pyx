@@ -26,7 +26,7 @@ ctypedef struct Pair:
 def contrast(const double[:] values, const int64_t[::1] labels, const uint8_t[::1] starts,
              int64_t first, int64_t second, double floor, double[::1] work,
              uint8_t[:, ::1] marks):
-    """Returns (white gain, wandering gain, path cost, separation, fewest visits).
+    """Returns (white gain, wandering gain, path cost, separation, switches).
 
     The gains are in log-likelihood, of two means over one. `floor` is the least scale of a level,
     half a step if the values are rounded. NaN values are skipped.
@@ -35,10 +35,9 @@ def contrast(const double[:] values, const int64_t[::1] labels, const uint8_t[::
     cdef double softening = blur / 5  # added to residual variances
     cdef Pair pair
     cdef double white = 0, wandering = 0, cost = 0, apart = 0
-    cdef Py_ssize_t visits[2]
+    cdef Py_ssize_t t, n_switches = 0
     cdef double[2] one
     pair.values, pair.sides, pair.junctions = &work[0], &marks[0, 0], &marks[1, 0]
-    visits[0] = visits[1] = 0
     with nogil:
         gather(&pair, values, labels, starts, first, second)
         if pair.counts[0] > 0 and pair.counts[1] > 0:
@@ -48,8 +47,10 @@ def contrast(const double[:] values, const int64_t[::1] labels, const uint8_t[::
             add_noise_costs(&pair, one, softening, 1, &white, &wandering)
             add_noise_costs(&pair, pair.means, softening, -1, &white, &wandering)
             cost = path_cost(&pair)
-            apart = separation(&pair, blur, visits)
-    return white, wandering, cost, apart, min(visits[0], visits[1])
+            apart = separation(&pair, blur)
+            for t in range(1, pair.length):
+                n_switches += pair.sides[t] != pair.sides[t - 1]
+    return white, wandering, cost, apart, n_switches
 
 
 cdef void gather(Pair* pair, const double[:] values, const int64_t[::1] labels,
@@ -137,7 +138,7 @@ cdef double path_cost(const Pair* pair) noexcept nogil:
     return cost
 
 
-cdef double separation(Pair* pair, double blur, Py_ssize_t* visits) noexcept nogil:
+cdef double separation(Pair* pair, double blur) noexcept nogil:
     """The jump at a switch over twice the spread within a side. Overwrites the values.
 
     Both are of means over a third of a run, as the eye averages noise along a stretch. A step
@@ -160,7 +161,6 @@ cdef double separation(Pair* pair, double blur, Py_ssize_t* visits) noexcept nog
         side, stop = pair.sides[start], start + 1
         while stop < pair.length and pair.sides[stop] == side and not pair.junctions[stop]:
             stop += 1
-        visits[side] += 1
         window = max(1, min((stop - start) // WINDOWS_IN_A_RUN, LONGEST_WINDOW))
         for t in range(start, stop):
             low = max(start, min(t - window // 2, stop - window))

@@ -172,3 +172,47 @@ def cases(seed=0, counts=(2, 3, 4, 6)):
     for index, (name, noise) in enumerate(ONE_LEVEL.items()):
         values = noise(np.random.default_rng([seed, index]), 2000)
         yield Case(f"one level, {name}", values, np.zeros(2000, int), 1)
+
+
+def table(rng, k, extra=None, mixing=0.0, n=3000):
+    """Modes that lie apart in three columns, beside any `extra` columns that say nothing."""
+    path = visits(rng, k, n, (40, 200))
+    centres = np.column_stack([rng.permutation(k) for _ in range(3)]) * 2.5
+    noise = white(rng, (n, 3))
+    noise = np.sqrt(1 - mixing) * noise + np.sqrt(mixing) * white(rng, (n, 1))
+    return np.column_stack([centres[path] + noise, *(extra(rng, n) if extra else [])]), path
+
+
+def lively(rng, k):
+    """Modes that differ in spread alone."""
+    path = visits(rng, k, 4000, (100, 300))
+    scales = np.where(np.arange(k)[:, None] >> np.arange(3) & 1, 4, 1)
+    return scales[path] * white(rng, (len(path), 3)), path
+
+
+def gapped(rng, k):
+    x, path = table(rng, k)
+    return np.where(rng.random(x.shape) < 0.2, np.nan, x), path
+
+
+def spiked_table(rng, k):
+    x, path = table(rng, k)
+    return np.where(rng.random(x.shape) < 0.02, 100 * white(rng, x.shape), x), path
+
+
+TABLES = {
+    "plain": table,
+    "correlated columns": lambda rng, k: table(rng, k, mixing=0.8),
+    "idle columns": lambda rng, k: table(rng, k, lambda rng, n: white(rng, (12, n))),
+    "drifting column": lambda rng, k: table(rng, k, lambda rng, n: [white(rng, n).cumsum()]),
+    "constant column": lambda rng, k: table(rng, k, lambda rng, n: [np.full(n, 7.0)]),
+    "spread": lively,
+    "gaps": gapped,
+    "spikes": spiked_table,
+}
+
+
+def table_cases(seed=0, counts=(1, 2, 3, 5)):
+    for index, (name, family) in enumerate(TABLES.items()):
+        for k in counts:
+            yield Case(name, *family(np.random.default_rng([seed, index, k]), k), k)

@@ -12,19 +12,20 @@ from typing import NamedTuple
 import numpy as np
 
 from tsdisc import _kernels
-from tsdisc._levels.correlation import correlation_times
+from tsdisc._levels.spread import gain_in_spread
 from tsdisc._levels.survey import Survey
-from tsdisc._typing import Bools, Floats, Ints
-from tsdisc.hmm._emissions.robust import SLIGHT
+from tsdisc._typing import Floats, Ints
+from tsdisc.hmm._emissions.robust import SLIGHT, Robust
 
 # Halves of a Gaussian have a separation of 1.3, and halves of a uniform law 1.7.
 LEAST_SEPARATION = 1.8
 # Up to the first, wandering noise may explain the difference; from the second, it cannot.
 WANDERING = (2.0, 3.6)
 # A slight step makes a level only if it recurs, and fills this share of a plot's area or length.
-FEWEST_VISITS = 3
+FEWEST_SWITCHES = 6
 LEAST_AREA, LEAST_LENGTH = 4e-4, 0.05
-LEAST_DIVERGENCE = 0.05  # nats a sample, along each axis of a table
+STEPS_IN_A_RANGE = 5
+LEVEL_PARAMETERS = 3  # a mean, a scale and a dwell
 
 
 class Contrast(NamedTuple):
@@ -40,80 +41,75 @@ class Contrast(NamedTuple):
         return min(self.separation, LEAST_SEPARATION) + (math.tanh(self.gain / 40) - 1) / 2
 
 
+class Variable(NamedTuple):
+    values: Floats
+    floor: float
+    power: float  # how much of an independent sample each value counts for
+    height: float  # of the step, as a share of the range of the levels
+
+
 class Contrasts:
-    def __init__(self, survey: Survey, labels: Ints, inliers: Floats, means: Floats) -> None:
-        self.survey, self.labels, self.inliers, self.means = survey, labels, inliers, means
-        self.shares = np.bincount(labels, minlength=len(means)) / len(labels)
-        self.ranges = np.ptp(means, axis=0) + 1e-300
-        self.symbol_counts = survey.symbol_counts(labels, len(means))
-        # Of one more mean, and of saying in which column.
-        self.price = math.log(len(labels)) / 2 + math.log(survey.values.shape[1])
+    def __init__(self, survey: Survey, labels: Ints, inliers: Floats, numbers: Robust) -> None:
+        self.survey, self.labels, self.inliers = survey, labels, inliers
+        self.means, self.powers = numbers.means, numbers.powers
+        self.shares = np.bincount(labels, minlength=len(self.means)) / len(labels)
+        self.symbol_counts = survey.symbol_counts(labels, len(self.means))
+        # However many even steps a staircase has, none of them is slight.
+        gaps = np.diff(np.sort(self.means, axis=0), axis=0)
+        self.ranges = np.minimum(gaps.sum(axis=0), STEPS_IN_A_RANGE * gaps.max(axis=0)) + 1e-300
+        self.price = math.log(len(labels)) / 2  # of one more parameter
         self._work = np.empty(len(labels)), np.empty((2, len(labels)), np.uint8)
 
     def between(self, first: int, second: int) -> Contrast:
         return max(self._by_variable(first, second), key=lambda contrast: contrast.rank)
 
     def _by_variable(self, first: int, second: int) -> Iterator[Contrast]:
-        gaps = self.means[second] - self.means[first]
-        heights = np.abs(gaps) / self.ranges
-        variables = list(zip(self.inliers.T, self.survey.floors, heights, strict=True))
-        if len(gaps) > 1:
-            rows = np.flatnonzero((self.labels == first) | (self.labels == second))
-            means = self.means[self.labels[rows]]
-            residuals = np.nan_to_num(self.inliers[rows] - means)
-            variables.append((*self._combined(rows, means, residuals, gaps), heights.max()))
-        for values, floor, height in variables:
-            contrast, path_cost = self._in_mean(values, floor, height, first, second)
+        gaps, floors = self.means[second] - self.means[first], self.survey.floors
+        for column in zip(
+            self.inliers.T, floors, self.powers, abs(gaps) / self.ranges, strict=True
+        ):
+            contrast, path_cost = self._in_mean(Variable(*column), first, second)
             yield contrast
         if len(gaps) > 1:
-            gain = self._gain_in_law(means + residuals, self.labels[rows] == second) - path_cost
+            rows = np.flatnonzero((self.labels == first) | (self.labels == second))
+            residuals = np.nan_to_num(self.inliers[rows] - self.means[self.labels[rows]])
+            contrast, path_cost = self._in_mean(
+                self._combined(rows, residuals, gaps), first, second
+            )
+            yield contrast
+            gain = gain_in_spread(residuals, self.labels[rows] == second, floors) - path_cost
             yield Contrast(gain - self.price * len(gaps), 0, gain)
         for table in self.symbol_counts:
             counts = table[[first, second]]
             gain = _nats(counts.sum(axis=0)) - _nats(counts[0]) - _nats(counts[1]) - path_cost
             yield Contrast(gain - self.price * (counts.shape[1] - 1), 0, gain)
 
-    def _in_mean(
-        self, values: Floats, floor: float, height: float, first: int, second: int
-    ) -> tuple[Contrast, float]:
-        """Also the cost of the path. `height` is the step as a share of the range of the levels."""
-        white, wandering, path_cost, separation, visits = _kernels.level_contrast.contrast(
+    def _in_mean(self, variable: Variable, first: int, second: int) -> tuple[Contrast, float]:
+        """Also the cost of saying which sample has which state."""
+        values, floor, power, height = variable
+        white, wandering, path_cost, separation, n_switches = _kernels.level_contrast.contrast(
             values, self.labels, self.survey.starts, first, second, floor, *self._work
         )
         trust = min(max((separation - WANDERING[0]) / (WANDERING[1] - WANDERING[0]), 0), 1)
-        gain = trust * white + (1 - trust) * wandering - path_cost
+        gain = trust * power * white + (1 - trust) * wandering - path_cost
         share = min(self.shares[first], self.shares[second])
-        is_seen = height >= SLIGHT or (
-            visits >= FEWEST_VISITS and (share * height >= LEAST_AREA or share >= LEAST_LENGTH)
-        )
+        is_large = share * height >= LEAST_AREA or share >= LEAST_LENGTH
+        is_seen = height >= SLIGHT or (is_large and n_switches >= FEWEST_SWITCHES)
         support = gain if is_seen and separation > LEAST_SEPARATION else min(gain, 0)
-        return Contrast(support - self.price, separation, gain), path_cost
+        return Contrast(support - LEVEL_PARAMETERS * self.price, separation, gain), path_cost
 
-    def _combined(
-        self, rows: Ints, means: Floats, residuals: Floats, gaps: Floats
-    ) -> tuple[Floats, float]:
-        """Modes may differ a little in many variables: the sum that shows it, and its floor."""
-        weights = gaps / (np.square(residuals).mean(axis=0) + self.survey.floors**2)
-        combined = np.empty(len(self.labels))
-        combined[rows] = np.einsum("tc,c->t", means + residuals, weights)
-        return combined, float(np.linalg.norm(weights * self.survey.floors)) + 1e-9
-
-    def _gain_in_law(self, values: Floats, is_second: Bools) -> float:
-        """Modes may differ in liveliness: two Gaussians over one, on each principal axis."""
-        sides = is_second.astype(np.intp)
-        sizes = np.bincount(sides, minlength=2)
-        if sizes.min() < 2:
-            return 0.0
-        spreads = np.hypot(values.std(axis=0), self.survey.floors)
-        values = (values - values.mean(axis=0)) / spreads
-        axes = np.linalg.eigh(values.T @ values)[1]
-        values, floors = values @ axes, (self.survey.floors / spreads) ** 2 @ axes**2 + 1e-6
-        halves = values[~is_second], values[is_second]
-        means = np.array([half.mean(axis=0) for half in halves])
-        variances = np.array([half.var(axis=0) for half in halves]) + floors
-        gains = (len(values) * np.log(values.var(axis=0) + floors) - sizes @ np.log(variances)) / 2
-        times = correlation_times((values - means[sides]) / np.sqrt(variances)[sides])
-        return float((np.maximum(gains - LEAST_DIVERGENCE * len(values), 0) / times).sum())
+    def _combined(self, rows: Ints, residuals: Floats, gaps: Floats) -> Variable:
+        """Modes may differ a little in many variables. This sum of them shows it best."""
+        floors = self.survey.floors
+        weights = self.powers * gaps / (np.square(residuals).mean(axis=0) + floors**2)
+        values = np.empty(len(self.labels))
+        values[rows] = np.einsum("tc,c->t", self.means[self.labels[rows]] + residuals, weights)
+        return Variable(
+            values,
+            floor=float(np.linalg.norm(weights * floors)) + 1e-9,
+            power=np.average(self.powers, weights=weights * gaps + 1e-300),
+            height=(abs(gaps) / self.ranges).max(),
+        )
 
 
 def _nats(counts: Floats) -> float:

@@ -4,17 +4,19 @@ from typing import Any
 
 import numpy as np
 
+from tsdisc._levels.survey import FARTHEST, numbers_of
 from tsdisc._series.blocks import blocks
 from tsdisc._typing import Floats, Ints
 from tsdisc.hmm._em import Model
-from tsdisc.hmm._pilot import Pilot
+from tsdisc.hmm._pilot import Pilot, pilot_of
 
 PILOT_SIZE = 2**15
 N_PROBES, PROBE_LENGTH = 1024, 16
 STEPS_IN_A_LAG = 8
 MOST_CHANGE = 0.25  # over a lag, as a share of the change between any two times
 N_PARTS, CONTEXT = 64, 128
-FARTHEST, FAR = 3.5, 2.8  # deviations: what one sample counts at most, and a window needs
+LEAST_DISTANCE = 2.5  # in deviations
+FAR = 5  # from the median distance of a window, in steps from there to the ninth decile
 
 
 def stride_for(values: Floats) -> int:
@@ -58,10 +60,12 @@ def _change(here: Floats, there: Floats) -> Floats:
 
 def with_misfits(pilot: Pilot, samples: Any, model: Model) -> Pilot:
     """Add the stretch that fits worst in each part of the series: it may hold a rare level."""
+    usual, high = np.quantile(_window_distances(pilot_of(samples).values, model), [0.5, 0.9])
+    limit = max(usual + FAR * (high - usual), LEAST_DISTANCE)
     worst: dict[int, tuple[float, int]] = {}
     for rows in blocks(samples.n_samples):
         distances = _window_distances(samples.values[rows], model)
-        for window in np.flatnonzero(distances > FAR).tolist():
+        for window in np.flatnonzero(distances > limit).tolist():
             position = rows.start + window * PROBE_LENGTH
             part = position * N_PARTS // samples.n_samples
             worst[part] = max(worst.get(part, (0, 0)), (distances[window], -position))
@@ -81,12 +85,12 @@ def with_misfits(pilot: Pilot, samples: Any, model: Model) -> Pilot:
 
 
 def _window_distances(values: Floats, model: Model) -> Floats:
-    """How far each window's samples lie from their nearest state, in the farthest column."""
-    means, deviations = model.emissions.families()[0].core().moments()
+    """How far most of each window's samples lie from their nearest state, in the farthest column."""
+    means, deviations = numbers_of(model).core().moments()
     numbers = values[: len(values) // PROBE_LENGTH * PROBE_LENGTH : 2, : means.shape[1]]
     nearest = np.full(len(numbers), FARTHEST)
     with np.errstate(over="ignore"):
         for mean, deviation in zip(means, deviations, strict=True):
             distances = np.fmax.reduce(np.abs(numbers - mean) / deviation, axis=1, initial=0)
             np.minimum(nearest, distances, out=nearest)
-    return nearest.reshape(-1, PROBE_LENGTH // 2).mean(axis=1)
+    return np.sort(nearest.reshape(-1, PROBE_LENGTH // 2))[:, PROBE_LENGTH // 4 - 1]

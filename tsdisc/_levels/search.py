@@ -136,7 +136,7 @@ class Search:
     def _weakest_pair(
         self, model: Model, labels: Ints, inliers: Floats
     ) -> tuple[float, tuple[int, int]]:
-        contrasts = Contrasts(self.survey, labels, inliers, numbers_of(model).means)
+        contrasts = Contrasts(self.survey, labels, inliers, numbers_of(model))
         found = {pair: contrasts.between(*pair) for pair in _neighbours(model)}
         pair = min(found, key=lambda pair: found[pair].rank)
         return found[pair].support, pair
