@@ -21,8 +21,9 @@ from tsdisc.hmm._emissions.robust import SLIGHT, Robust
 LEAST_SEPARATION = 1.8
 # Up to the first, wandering noise may explain the difference; from the second, it cannot.
 WANDERING = (2.0, 3.6)
-# A slight step makes a level only if it recurs, and fills this share of a plot's area or length.
-FEWEST_SWITCHES = 6
+# A slight step makes a level only if it recurs or is sharp, and fills this share of the area or
+# the length of a plot.
+FEWEST_SWITCHES, SHARP = 6, 7.0
 LEAST_AREA, LEAST_LENGTH = 4e-4, 0.05
 STEPS_IN_A_RANGE = 5
 LEVEL_PARAMETERS = 3  # a mean, a scale and a dwell
@@ -76,7 +77,7 @@ class Contrasts:
             contrast, path_cost = self._in_mean(
                 self._combined(rows, residuals, gaps), first, second
             )
-            yield contrast
+            yield contrast._replace(support=contrast.support - self.price * (len(gaps) - 1))
             gain = gain_in_spread(residuals, self.labels[rows] == second, floors) - path_cost
             yield Contrast(gain - self.price * len(gaps), 0, gain)
         for table in self.symbol_counts:
@@ -94,7 +95,9 @@ class Contrasts:
         gain = trust * power * white + (1 - trust) * wandering - path_cost
         share = min(self.shares[first], self.shares[second])
         is_large = share * height >= LEAST_AREA or share >= LEAST_LENGTH
-        is_seen = height >= SLIGHT or (is_large and n_switches >= FEWEST_SWITCHES)
+        is_seen = height >= SLIGHT or (
+            is_large and (n_switches >= FEWEST_SWITCHES or separation > SHARP)
+        )
         support = gain if is_seen and separation > LEAST_SEPARATION else min(gain, 0)
         return Contrast(support - LEVEL_PARAMETERS * self.price, separation, gain), path_cost
 

@@ -1,5 +1,6 @@
 """The default method as an estimator."""
 
+import math
 from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, Self
 
@@ -8,9 +9,10 @@ import numpy as np
 from tsdisc._checks import check_count
 from tsdisc._levels import long_series
 from tsdisc._levels.correlation import tempered
+from tsdisc._levels.merging import GAIN, Found
 from tsdisc._levels.ordered import follow_topology
-from tsdisc._levels.search import GAIN, Found, find_levels
-from tsdisc._levels.survey import Survey, chain_of, numbers_of
+from tsdisc._levels.search import find_levels
+from tsdisc._levels.survey import Survey, chain_of, numbers_of, with_numbers
 from tsdisc._series import Series
 from tsdisc._series.blocks import blocks
 from tsdisc._threads import thread_count
@@ -26,6 +28,7 @@ from tsdisc.hmm._pilot import pilot_of
 from tsdisc.hmm._problem import MOST_STATES, samples_of
 
 FINAL_ITERATIONS = 4
+DIGITS = 10  # of the range
 SEARCHES = 3  # of a long series, while stretches of it fit no level
 
 
@@ -88,6 +91,7 @@ class LevelHMM(FittedModel):
             GAIN * len(series),
             ("startprob",),
         ).model
+        model = _rounded(model)
         return model.reordered(order_by_mean(model, self.topology)), _evidence(found.supports)
 
     def _wanted(self) -> int | None:
@@ -98,12 +102,13 @@ class LevelHMM(FittedModel):
     def _search(
         self, samples: Any, duration: int, n_symbols: list[int], rng: np.random.Generator
     ) -> tuple[Survey, Found, int]:
-        allowed_transitions(self.topology, self._wanted() or 1)
+        wanted = self._wanted()
+        allowed_transitions(self.topology, wanted or 1)
         stride = long_series.stride_for(samples.values)
         pilot = pilot_of(samples, duration, long_series.PILOT_SIZE, stride)
         for remaining in reversed(range(SEARCHES)):
             survey = Survey.of(pilot, n_symbols)
-            found = find_levels(survey, self._wanted(), rng)
+            found = find_levels(survey, wanted if self.topology is None else None, rng)
             if not remaining or samples.n_samples <= long_series.PILOT_SIZE:
                 break
             before = len(pilot.values)
@@ -126,9 +131,10 @@ class LevelHMM(FittedModel):
 
     def _outliers(self, series: Series, states: Ints) -> Bools:
         """Those far from their own level: a spike may happen to reach another."""
-        if (width := self.columns_.n_numbers) == 0:
+        width = self.columns_.n_numbers
+        if width == 0 or self.min_duration_ > 1 or self.topology is not None:  # labels are forced
             return super()._outliers(series, states)
-        means, deviations = self.emissions_.families()[0].core().moments()
+        means, deviations = numbers_of(self._model).core().moments()
         found = np.empty(len(states), bool)
         for rows in blocks(len(states)):
             with np.errstate(over="ignore"):
@@ -137,6 +143,14 @@ class LevelHMM(FittedModel):
                 np.fmax(scores * scores, 0, out=scores)  # NaN becomes 0
                 found[rows] = np.einsum("tc->t", scores) > 2 * misfit_limit(width)
         return found
+
+
+def _rounded(model: Model) -> Model:
+    """A level that reads exactly 0 is 0, not what rounding errors leave of it."""
+    numbers = numbers_of(model)
+    places = [DIGITS - math.floor(math.log10(reach)) for reach in numbers.reaches]
+    means = [list(map(round, row, places)) for row in numbers.means.tolist()]
+    return with_numbers(model, means=np.array(means) + 0.0)
 
 
 def _evidence(supports: dict[int, float]) -> dict[int, float]:

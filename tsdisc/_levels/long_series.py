@@ -85,7 +85,7 @@ def with_misfits(pilot: Pilot, samples: Any, model: Model) -> Pilot:
 
 
 def _window_distances(values: Floats, model: Model) -> Floats:
-    """How far most of each window's samples lie from their nearest state, in the farthest column."""
+    """How far most samples of each window lie from any state, in the farthest column."""
     means, deviations = numbers_of(model).core().moments()
     numbers = values[: len(values) // PROBE_LENGTH * PROBE_LENGTH : 2, : means.shape[1]]
     nearest = np.full(len(numbers), FARTHEST)

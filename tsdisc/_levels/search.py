@@ -1,65 +1,42 @@
-"""From too many states down to the levels, one merge at a time."""
+"""Which starts are merged down, and with how many states."""
 
 import math
-from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
-from tsdisc._levels.contrast import Contrasts
-from tsdisc._levels.correlation import tempered
+from tsdisc._levels.merging import RELUCTANCE, TRIAL_ITERATIONS, Found, Merging, gaps_of
+from tsdisc._levels.scale import running_median
 from tsdisc._levels.starts import fast_start, steady_starts
-from tsdisc._levels.strays import merits_of
-from tsdisc._levels.survey import Survey, chain_of, numbers_of, with_numbers
-from tsdisc._typing import Floats, Ints
+from tsdisc._levels.survey import Survey, numbers_of, with_numbers
 from tsdisc.hmm import _engine
-from tsdisc.hmm._em import Fit, Model, run_em
-from tsdisc.hmm._problem import MOST_STATES, Problem
+from tsdisc.hmm._em import Model
+from tsdisc.hmm._problem import MOST_STATES
 
-FIRST_STATES = 10
+FIRST_STATES, FIRST_MODES, MOST_TRIED = 10, 12, 40
 SPARE_STATES = 3
-MOST_TRIED = 40
-TRIAL_ITERATIONS, FIRST_ITERATIONS, LATER_ITERATIONS = 4, 12, 3
-GAIN = 1e-4  # per sample
-INLIER_SCALES = 4
-LEAST_OF_SPREAD = 0.6
-# A switch is this much less likely if the states' gap, in summed scales, is under the first
-# figure; from the second on it is not held back.
-RELUCTANCE, OVERLAP = 0.15, (1.5, 2.2)
 FAST_ADVANTAGE = 0.02  # nats a sample
-
-
-class Found(NamedTuple):
-    model: Model
-    labels: Ints
-    supports: dict[int, float]  # by count of states, of the pair that is least like two levels
-
-
-class Settled(NamedTuple):
-    model: Model
-    labels: Ints
-    inliers: Floats  # the numbers, with NaN for those far from their state
-    merits: Floats  # of each state as a level
+CLEAR_STEP = 5  # upper quartiles of the change between running medians
+SAME = 0.05  # a gap, in summed scales
 
 
 def find_levels(survey: Survey, wanted: int | None, rng: np.random.Generator) -> Found:
-    """Starts again with more states if nearly all of them turn out to be levels."""
-    n_states = min(
-        max(FIRST_STATES + 2 * (len(survey.floors) > 1), (wanted or 0) + SPARE_STATES), MOST_STATES
-    )
-    while True:
+    n_states = FIRST_STATES if len(survey.floors) == 1 else FIRST_MODES
+    if wanted:
+        n_states = min(max(n_states, wanted + SPARE_STATES), MOST_STATES)
         found = _steady_or_fast(survey, wanted, n_states, rng)
-        n_spare = n_states - len(found.model.chain.startprob)
-        if wanted or n_spare >= SPARE_STATES or n_states >= MOST_TRIED:
-            return found
-        n_states *= 2
+        return found if _are_distinct(survey, found.model) else _sliced(survey, found, rng)
+    found = _steady_or_fast(survey, None, n_states, rng)
+    if found.n_levels > n_states - SPARE_STATES or _hides_steps(survey, found):
+        more = _steady_or_fast(survey, None, MOST_TRIED, rng)
+        return more if more.n_levels > max(found.n_levels, n_states - SPARE_STATES) else found
+    return found
 
 
 def _steady_or_fast(
     survey: Survey, wanted: int | None, n_states: int, rng: np.random.Generator
 ) -> Found:
     """Smoothing hides a flicker, so the raw samples get their own search if they fit better."""
-    steady, fast = Search(survey, wanted, RELUCTANCE), Search(survey, wanted, 1.0)
+    steady, fast = Merging(survey, wanted, RELUCTANCE), Merging(survey, wanted, 1.0)
     trials = [steady.fit(start, TRIAL_ITERATIONS) for start in steady_starts(survey, n_states, rng)]
     start = max(trials, key=lambda fit: fit.history[-1]).model
     found = steady.run(start)
@@ -81,112 +58,28 @@ def _path_evidence(survey: Survey, model: Model) -> float:
     return path.log_probability - n_parameters * math.log(len(survey.values)) / 2
 
 
-@dataclass
-class Search:
-    survey: Survey
-    wanted: int | None
-    reluctance: float
-
-    def run(self, start: Model) -> Found:
-        now = self._settled(start, FIRST_ITERATIONS)
-        if len(self.survey.floors) > 1:
-            now = self._settled(self._model_of(now.labels, now.inliers), TRIAL_ITERATIONS)
-        supports: dict[int, float] = {}
-        while (n_states := len(now.merits)) > 1:
-            support, pair = self._weakest_pair(now.model, now.labels, now.inliers)
-            if support > 0 and n_states > (self.wanted or 1) and now.merits.min() <= 0:
-                model = _only(now.model, np.delete(np.arange(n_states), now.merits.argmin()))
-            elif n_states > self.wanted if self.wanted else support <= 0:
-                supports[n_states], model = support, self._merged(now, pair)
-            else:
-                break
-            now = self._settled(model, LATER_ITERATIONS)
-        return Found(now.model, now.labels, supports | self._supports_below(now))
-
-    def fit(self, model: Model, n_iterations: int) -> Fit:
-        tol = GAIN * len(self.survey.values)
-        return run_em(
-            lambda now: _engine.expect(self._problem(now)), model, n_iterations, tol, ("startprob",)
-        )
-
-    def _problem(self, model: Model) -> Problem:
-        """Switching between states that overlap costs extra, or they would slice up the noise."""
-        numbers, problem = numbers_of(model), model.problem(self.survey.samples)
-        means, scales = numbers.means, numbers.scales
-        gaps = np.linalg.norm((means - means[:, None]) / (scales + scales[:, None]), axis=2)
-        overlaps = np.interp(gaps, OVERLAP, (1, 0))
-        np.fill_diagonal(overlaps, 0)
-        return problem._replace(transmat=problem.transmat * self.reluctance**overlaps)
-
-    def _settled(self, model: Model, n_iterations: int) -> Settled:
-        """Fit, drop the strays, and order the rest by mean."""
-        model = self.fit(model, n_iterations).model
-        model = model.reordered(np.argsort(numbers_of(model).means[:, 0], kind="stable"))
-        labels, numbers = _engine.viterbi(self._problem(model)).states, numbers_of(model)
-        offsets = np.abs(self.survey.numbers - numbers.means[labels])
-        is_near = offsets <= INLIER_SCALES * numbers.scales[labels]
-        merits = merits_of(self.survey, numbers, labels, np.count_nonzero(is_near, axis=1) > 0)
-        n_kept = max(int((merits.as_part > 0).sum()), self.wanted or 1)
-        if n_kept < len(merits.as_part):
-            kept = np.argsort(-merits.as_part, kind="stable")[:n_kept]
-            return self._settled(_only(model, kept), LATER_ITERATIONS)
-        inliers = np.where(is_near, self.survey.numbers, np.nan)
-        return Settled(model, labels, inliers, merits.as_level)
-
-    def _weakest_pair(
-        self, model: Model, labels: Ints, inliers: Floats
-    ) -> tuple[float, tuple[int, int]]:
-        contrasts = Contrasts(self.survey, labels, inliers, numbers_of(model))
-        found = {pair: contrasts.between(*pair) for pair in _neighbours(model)}
-        pair = min(found, key=lambda pair: found[pair].rank)
-        return found[pair].support, pair
-
-    def _merged(self, now: Settled, pair: tuple[int, int]) -> Model:
-        floors = numbers_of(now.model).floors.copy()
-        floors[pair[0]] = floors[list(pair)].max(axis=0)
-        model = self._model_of(_joined(now.labels, pair), now.inliers)
-        inherited = np.delete(floors, pair[1], axis=0)[: len(model.chain.startprob)]
-        return with_numbers(model, floors=np.maximum(numbers_of(model).floors, inherited))
-
-    def _model_of(self, labels: Ints, inliers: Floats) -> Model:
-        """No state can later shrink to a part of its samples, such as the exact zeros."""
-        model = tempered(self.survey.model_of(labels, inliers), labels, inliers)
-        floors = np.maximum(LEAST_OF_SPREAD * numbers_of(model).scales, self.survey.floors)
-        return with_numbers(model, floors=floors)
-
-    def _supports_below(self, now: Settled) -> dict[int, float]:
-        """For the record: go on merging, without fitting again."""
-        supports, model, labels = {}, now.model, now.labels
-        while (n_states := len(model.chain.startprob)) > 1:
-            supports[n_states], pair = self._weakest_pair(model, labels, now.inliers)
-            labels = _joined(labels, pair)
-            model = self.survey.model_of(labels, now.inliers)
-        return supports
+def _hides_steps(survey: Survey, found: Found) -> bool:
+    """With too few states, many levels blur into a few, and clear steps are left inside runs."""
+    rows = np.flatnonzero(~np.isnan(found.inliers[:, 0]))
+    if len(rows) <= 5 or len(survey.floors) > 1 or survey.duration > 1:
+        return False
+    medians, labels = running_median(found.inliers[rows, 0], 5), found.labels[rows]
+    changes = np.abs(medians[5:] - medians[:-5])
+    is_clear = changes > CLEAR_STEP * max(np.quantile(changes, 0.75), survey.floors[0])
+    n_hidden = np.count_nonzero(is_clear & (labels[5:] == labels[:-5]))
+    return bool(n_hidden > max(5 * FIRST_STATES, np.count_nonzero(is_clear) / 5))
 
 
-def _joined(labels: Ints, pair: tuple[int, int]) -> Ints:
-    first, second = pair
-    return np.where(labels == second, first, labels - (labels > second))
+def _are_distinct(survey: Survey, model: Model) -> bool:
+    """Each level is visited, and those of one variable differ."""
+    gaps = gaps_of(numbers_of(model))
+    if survey.values.shape[1] == 1 and np.count_nonzero(gaps < SAME) > len(gaps):
+        return False
+    labels = _engine.viterbi(model.problem(survey.samples)).states
+    return survey.duration > 1 or bool(np.bincount(labels, minlength=len(gaps)).all())
 
 
-def _only(model: Model, states: Ints) -> Model:
-    model = model.reordered(states)
-    return model._replace(chain=chain_of(model.chain.transmat + 1e-6))
-
-
-def _neighbours(model: Model) -> list[tuple[int, int]]:
-    """The pairs that might be one level: next in value, or in a table nearest or most visited."""
-    numbers, n_states = numbers_of(model), len(model.chain.startprob)
-    if model.emissions.width == 1:
-        return [(state, state + 1) for state in range(n_states - 1)]
-    means, scales = numbers.means, numbers.scales
-    variances = scales**2 + scales[:, None] ** 2
-    distances = (means - means[:, None]) ** 2 / variances / 2  # twice Bhattacharyya's
-    distances += np.log(variances / (2 * scales * scales[:, None]))
-    own = np.diag(np.full(n_states, np.inf))
-    nearest, likeliest = (
-        (distances.sum(axis=2) + own).argmin(1),
-        (own - model.chain.transmat).argmin(1),
-    )
-    pairs = np.column_stack([np.tile(np.arange(n_states), 2), np.append(nearest, likeliest)])
-    return sorted({(min(pair), max(pair)) for pair in pairs.tolist()})
+def _sliced(survey: Survey, found: Found, rng: np.random.Generator) -> Found:
+    """If time does not tell so many levels apart, they are clusters of the values."""
+    model = fast_start(survey, found.n_levels, rng)
+    return found._replace(model=model, labels=_engine.viterbi(model.problem(survey.samples)).states)

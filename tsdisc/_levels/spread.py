@@ -6,6 +6,7 @@ from tsdisc._levels.correlation import correlation_times
 from tsdisc._typing import Bools, Floats
 
 LEAST_DIVERGENCE = 0.1  # nats a sample, along each axis
+SAMPLES_PER_COLUMN = 4
 
 
 def gain_in_spread(residuals: Floats, is_second: Bools, floors: Floats) -> float:
@@ -23,6 +24,8 @@ def _gain(values: Floats, is_second: Bools, floors: Floats) -> float:
     if sizes.min() < 2:
         return 0.0
     first, second = (half.T @ half / len(half) + np.diag(floors**2) for half in halves)
+    if sizes.min() < SAMPLES_PER_COLUMN * len(floors):  # too few to say how columns covary
+        first, second = np.diag(first.diagonal()), np.diag(second.diagonal())
     pooled = (sizes[0] * first + sizes[1] * second) / len(values)
     # On these axes both covariances are diagonal, and the pooled one is the identity.
     whitening = np.linalg.inv(np.linalg.cholesky(pooled)).T

@@ -15,8 +15,8 @@ WINDOWS = (5, 31)
 
 def steady_starts(survey: Survey, n_states: int, rng: np.random.Generator) -> Iterator[Model]:
     """Clusters of the smoothed series."""
-    filled = _filled(survey.numbers)
-    brief, steady = running_median(filled, 3), running_median(filled, 5)
+    values = _filled(survey.numbers)
+    brief, steady = running_median(values, 3), running_median(values, 5)
     for window in sorted({max(window, survey.duration) for window in WINDOWS}):
         yield _clustered(survey, running_mean(steady, window), brief, n_states, rng)
 

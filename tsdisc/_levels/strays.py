@@ -41,7 +41,7 @@ def merits_of(survey: Survey, numbers: Robust, labels: Ints, is_near: Bools) -> 
 
     widths = np.exp(np.log(numbers.scales).mean(axis=1))
     is_wide = widths > max(WIDE * np.exp(shares @ np.log(widths)), NEVER_WIDE)
-    as_part = np.where(is_wide, as_level, sizes + 1 - FEWEST_SAMPLES)
+    as_part = np.where(is_wide, as_level, sizes + 1 + (shares > COMMON) - FEWEST_SAMPLES)
     as_part[_are_sentinels(survey, numbers, shares)] = -len(labels)
     return Merits(as_part, as_level)
 

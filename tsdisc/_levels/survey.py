@@ -33,7 +33,7 @@ class Survey:
     @classmethod
     def of(cls, pilot: Pilot, n_symbols: list[int]) -> "Survey":
         width = pilot.values.shape[1] - len(n_symbols)
-        centres, reaches, floors = np.array([scale_of(c) for c in pilot.values.T[:width]]).T
+        centres, reaches, floors = np.array([scale_of(c) for c in pilot.values.T[:width]]).T.copy()
         values = pilot.values.copy()
         with np.errstate(over="ignore"):
             numbers = np.clip((values[:, :width] - centres) / reaches, -FARTHEST, FARTHEST)
@@ -53,6 +53,10 @@ class Survey:
     @property
     def codes(self) -> Floats:
         return self.values[:, len(self.floors) :]
+
+    @cached_property
+    def n_seen(self) -> int:
+        return int(np.count_nonzero(~np.isnan(self.numbers)))
 
     @cached_property
     def starts(self) -> Bools:

@@ -130,6 +130,7 @@ def along_topology(labels: Ints, transmat: Floats) -> Ints:
     """Renumber clusters so that their steps suit `transmat`."""
     n_states = len(transmat)
     steps, log_transmat = steps_of(labels, n_states), np.log(transmat + 1e-6)
+    steps[np.diag(transmat.diagonal() > 0)] = 0  # or the many stays would outweigh every switch
     if n_states <= MOST_PERMUTED:
         orders = np.array(list(itertools.permutations(range(n_states))))
         suits = (steps * log_transmat[orders[:, :, None], orders[:, None, :]]).sum(axis=(1, 2))

@@ -66,7 +66,8 @@ class Robust(Emissions):
     def core(self) -> Emissions:
         """An outlier lies some 6 deviations out. However exact a level, a slight offset is none."""
         least = SLIGHT * np.ptp(self.means / self.reaches, axis=0) / 6
-        variances = np.maximum(DEVIATION * self.scales / self.reaches, least) ** 2
+        unseen = self.powers**-0.25  # a column that wanders has shown less of its range
+        variances = np.maximum(unseen * DEVIATION * self.scales / self.reaches, least) ** 2
         return Gaussian(self.means, variances, self.reaches, np.zeros_like(self.reaches))
 
     def draw(self, states: Ints, rng: np.random.Generator) -> Floats:
