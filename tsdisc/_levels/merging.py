@@ -1,11 +1,11 @@
 """From too many states down to the levels, one merge at a time."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
-from tsdisc._levels.contrast import Contrasts
+from tsdisc._levels.contrast import Contrast, Contrasts
 from tsdisc._levels.correlation import tempered
 from tsdisc._levels.strays import merits_of
 from tsdisc._levels.survey import Survey, chain_of, numbers_of, with_numbers
@@ -22,6 +22,7 @@ LEAST_OF_SPREAD = 0.6
 # A switch is this much less likely if the states' gap, in summed scales, is under the first
 # figure; from the second on it is not held back.
 RELUCTANCE, OVERLAP = 0.15, (1.5, 2.2)
+CLEAR, LEAST_BESIDE_A_VALLEY = 3.6, 0.05  # a separation, and a share of the samples
 LEAST_INLIERS = 0.7
 
 
@@ -48,6 +49,7 @@ class Merging:
     survey: Survey
     wanted: int | None
     reluctance: float
+    valleys: dict[float, Contrast] = field(default_factory=dict)  # clear ones, by their value
 
     def run(self, start: Model) -> Found:
         now = self._settled(start, FIRST_ITERATIONS)
@@ -103,8 +105,23 @@ class Merging:
     ) -> tuple[float, tuple[int, int]]:
         contrasts = Contrasts(self.survey, labels, inliers, numbers_of(model))
         found = {pair: contrasts.between(*pair) for pair in _neighbours(model)}
+        if self.survey.values.shape[1] == 1:
+            self._keep_valleys(found, numbers_of(model).means[:, 0], contrasts.shares)
         pair = min(found, key=lambda pair: found[pair].rank)
         return found[pair].support, pair
+
+    def _keep_valleys(
+        self, found: dict[tuple[int, int], Contrast], means: Floats, shares: Floats
+    ) -> None:
+        """A clear gap stays one, however wide the states on its sides grow by merging."""
+        for pair, contrast in found.items():
+            low, high = means[list(pair)]
+            known = [kept for value, kept in self.valleys.items() if low < value < high]
+            is_clear = contrast.support > 0 and contrast.separation > CLEAR
+            if known and contrast.support <= 0:
+                found[pair] = known[0]
+            elif not known and is_clear and shares[list(pair)].min() > LEAST_BESIDE_A_VALLEY:
+                self.valleys[(low + high) / 2] = contrast
 
     def _merged(self, now: Settled, pair: tuple[int, int]) -> Model:
         floors = numbers_of(now.model).floors.copy()

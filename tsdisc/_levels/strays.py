@@ -15,6 +15,7 @@ LEAST_STICKINESS = 0.2  # 0 for independent samples, 1 for a state that is never
 LONGEST_EDGE, EDGE_SHARE = 4, 0.2
 WIDE = 1.3  # times the typical scale
 NEVER_WIDE = 0.05  # of the range
+MOST_IN_SPELLS = 0.05  # of the samples
 MOST_SENTINELS = 0.2  # of the samples
 SENTINEL_SPANS = 10
 
@@ -42,6 +43,9 @@ def merits_of(survey: Survey, numbers: Robust, labels: Ints, is_near: Bools) -> 
     widths = np.exp(np.log(numbers.scales).mean(axis=1))
     is_wide = widths > max(WIDE * np.exp(shares @ np.log(widths)), NEVER_WIDE)
     as_part = np.where(is_wide, as_level, sizes + 1 + (shares > COMMON) - FEWEST_SAMPLES)
+    if numbers.width == 1:  # a few samples spread over a narrower state: a spell of spikes
+        covers = (np.abs(means - means.T) < numbers.scales / 2) & (2 * widths < widths[:, None])
+        as_part[is_wide & covers.any(axis=1) & (shares < MOST_IN_SPELLS)] = 0
     as_part[_are_sentinels(survey, numbers, shares)] = -len(labels)
     return Merits(as_part, as_level)
 
