@@ -216,3 +216,55 @@ def table_cases(seed=0, counts=(1, 2, 3, 5)):
     for index, (name, family) in enumerate(TABLES.items()):
         for k in counts:
             yield Case(name, *family(np.random.default_rng([seed, index, k]), k), k)
+
+
+def sawing(rng, n):
+    return 2.5 * (np.arange(n) / rng.uniform(5, 12) % 1 - 0.5) + 0.6 * white(rng, n)
+
+
+def swelling(rng, n):
+    return white(rng, n) * np.exp(0.5 * correlated(rng, n, 0.98))
+
+
+def sample_and_hold(rng, x, path):
+    return x[np.arange(len(x)) // 3 * 3]
+
+
+def dropouts(rng, x, path):
+    return np.where(np.convolve(rng.random(len(x)) < 0.005, np.ones(3), "same"), np.nan, x)
+
+
+def ringing(rng, k):
+    clean, path = steps(rng, k, dwell=(60, 200), gap=(6, 10))
+    kicks = np.diff(clean, prepend=clean[0])
+    return clean + lfilter([0.3], [1, -0.9, 0.6], kicks) + white(rng, len(path)), path
+
+
+def uneven(rng, k):
+    """Dwells follow a power law, and the lowest level has most of the time."""
+    states = np.where(np.arange(4000) % 2, rng.integers(1, k, 4000), 0)
+    lengths = np.minimum(8 * (1 + rng.pareto(1.5, 4000)), 300).astype(int) * np.where(states, 1, 4)
+    path = np.repeat(states, lengths)[:6000]
+    return 4.0 * path + white(rng, len(path)), path
+
+
+# No constant of the method was chosen with these in view.
+HELD_OUT = {
+    "sawtooth noise": with_noise(sawing),
+    "swelling noise": with_noise(swelling, gap=(4, 6)),
+    "blue noise": with_noise(lambda rng, n: correlated(rng, n, -0.7)),
+    "moving average": with_noise(lambda rng, n: lfilter(np.ones(6) / 6**0.5, 1, white(rng, n))),
+    "gumbel": with_noise(lambda rng, n: rng.gumbel(size=n) / 1.3),
+    "sample and hold": altered(sample_and_hold, gap=(4, 6)),
+    "dropouts": altered(dropouts),
+    "compressed": altered(lambda rng, x, path: np.sqrt(x - x.min() + 1)),
+    "gain drift": altered(lambda rng, x, path: x * np.linspace(0.97, 1.03, len(x))),
+    "ringing": ringing,
+    "uneven dwells": uneven,
+}
+
+
+def held_out_cases(seed=0, counts=(2, 3, 4, 6)):
+    for index, (name, family) in enumerate(HELD_OUT.items()):
+        for k in counts:
+            yield Case(name, *family(np.random.default_rng([seed, index, k]), k), k)

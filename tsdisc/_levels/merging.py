@@ -12,13 +12,12 @@ from tsdisc._levels.survey import Survey, chain_of, numbers_of, with_numbers
 from tsdisc._typing import Floats, Ints
 from tsdisc.hmm import _engine
 from tsdisc.hmm._em import Fit, Model, run_em
-from tsdisc.hmm._emissions import Robust
+from tsdisc.hmm._emissions.robust import LEAST_OF_SPREAD, Robust
 from tsdisc.hmm._problem import Problem
 
 TRIAL_ITERATIONS, FIRST_ITERATIONS, LATER_ITERATIONS = 4, 12, 3
 GAIN = 1e-4  # per sample
 INLIER_SCALES = 4
-LEAST_OF_SPREAD = 0.6
 # A switch is this much less likely if the states' gap, in summed scales, is under the first
 # figure; from the second on it is not held back.
 RELUCTANCE, OVERLAP = 0.15, (1.5, 2.2)
@@ -125,7 +124,8 @@ class Merging:
 
     def _merged(self, now: Settled, pair: tuple[int, int]) -> Model:
         floors = numbers_of(now.model).floors.copy()
-        floors[pair[0]] = floors[list(pair)].max(axis=0)
+        sizes = np.bincount(now.labels, minlength=len(floors))[list(pair)] + 1
+        floors[pair[0]] = np.sqrt(np.average(floors[list(pair)] ** 2, axis=0, weights=sizes))
         model = self._model_of(_joined(now.labels, pair), now.inliers)
         inherited = np.delete(floors, pair[1], axis=0)[: len(model.chain.startprob)]
         return with_numbers(model, floors=np.maximum(numbers_of(model).floors, inherited))

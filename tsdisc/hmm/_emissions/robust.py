@@ -15,6 +15,7 @@ FREEDOM = 7
 PEAK = 16 / (5 * math.pi * math.sqrt(FREEDOM))  # of the t density
 DEVIATION = math.sqrt(FREEDOM / (FREEDOM - 2))
 OUTLIER_SHARES = (1e-4, 0.3)
+LEAST_OF_SPREAD = 0.6  # a level's floor, over the deviation of the samples it was made from
 SLIGHT = 1 / 12  # of the range of the levels: a difference that hardly shows on a plot
 
 
@@ -67,7 +68,8 @@ class Robust(Emissions):
         """An outlier lies some 6 deviations out. However exact a level, a slight offset is none."""
         least = SLIGHT * np.ptp(self.means / self.reaches, axis=0) / 6
         unseen = self.powers**-0.25  # a column that wanders has shown less of its range
-        variances = np.maximum(unseen * DEVIATION * self.scales / self.reaches, least) ** 2
+        deviations = np.maximum(DEVIATION * self.scales, self.floors / LEAST_OF_SPREAD)
+        variances = np.maximum(unseen * deviations / self.reaches, least) ** 2
         return Gaussian(self.means, variances, self.reaches, np.zeros_like(self.reaches))
 
     def draw(self, states: Ints, rng: np.random.Generator) -> Floats:
