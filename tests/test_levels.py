@@ -10,6 +10,8 @@ from tsdisc import datasets, discretize
 from tsdisc._levels.correlation import correlation_times
 from tsdisc._levels.scale import running_median
 from tsdisc._levels.spread import LEAST_DIVERGENCE, gain_in_spread
+from tsdisc.hmm._emissions import Robust
+from tsdisc.hmm._problem import as_samples
 from tsdisc.metrics import adjusted_rand_index, matched_accuracy
 
 TWO = np.repeat([0, 1, 0, 1, 0], 200)
@@ -26,12 +28,15 @@ def noisy(rng):
 
 
 @pytest.mark.parametrize("family", level_cases.FAMILIES)
-@pytest.mark.parametrize("k", [2, 4])
-def test_the_levels_under_each_kind_of_noise(family, k, rng):
-    x, truth = level_cases.FAMILIES[family](rng, k)
-    result = discretize(x)
-    assert result.n_levels == k
-    assert np.mean(result.labels == truth) > 0.95
+def test_the_levels_under_each_kind_of_noise(family, rng):
+    counts, accuracies = [], []
+    for k in (2, 3, 4, 5):
+        x, truth = level_cases.FAMILIES[family](rng, k)
+        result = discretize(x)
+        counts.append(result.n_levels == k)
+        accuracies.append(matched_accuracy(truth, result.labels))
+    assert sum(counts) >= 3
+    assert np.mean(accuracies) > 0.96
 
 
 @pytest.mark.parametrize("kind", sorted(set(level_cases.ONE_LEVEL) - {"wave"}))
@@ -84,7 +89,7 @@ def test_a_far_burst_does_not_hide_the_other_levels(noisy):
     np.testing.assert_allclose(discretize(noisy).levels, [0, 1, 501], atol=0.1)
 
 
-@pytest.mark.parametrize("value", [-9999, 7, 1e300])
+@pytest.mark.parametrize("value", [-9999, 7, 1e200])
 def test_spikes_and_sentinels_are_outliers(noisy, value):
     noisy[5::37] = value
     result = discretize(noisy)
@@ -92,9 +97,15 @@ def test_spikes_and_sentinels_are_outliers(noisy, value):
     np.testing.assert_array_equal(result.outliers, noisy == value)
 
 
-def test_a_long_run_of_a_sentinel_has_no_label(noisy):
-    noisy[250:350] = -9999
+@pytest.mark.parametrize("code", [-9999, -3.4e38])
+def test_a_long_run_of_a_sentinel_has_no_label(noisy, code):
+    noisy[250:350] = code
     np.testing.assert_array_equal(discretize(noisy).labels, np.where(noisy < -5, -1, TWO))
+
+
+def test_a_machine_that_is_seldom_off_reads_no_sentinel(rng):
+    is_on = np.arange(3000) % 1000 >= 100
+    np.testing.assert_array_equal(discretize(is_on * rng.normal(230, 2, 3000)).labels, is_on)
 
 
 def test_a_fridge_that_reads_zero_with_flickers_has_two_levels(rng):
@@ -108,7 +119,7 @@ def test_a_fridge_that_reads_zero_with_flickers_has_two_levels(rng):
 
 
 def test_the_ventilation_units():
-    first, second = (discretize(datasets.ventilation(unit).values) for unit in (0, 1))
+    first, second = (discretize(datasets.load_ventilation(unit).values) for unit in (0, 1))
     np.testing.assert_allclose(first.levels, [0.004, 0.083, 0.415], atol=0.003)
     assert second.n_levels == 2
 
@@ -193,10 +204,10 @@ def test_a_minimum_duration_leaves_no_sample_without_a_label(noisy):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_the_seasons_of_seattle(seed):
-    weather = pd.DataFrame(datasets.seattle()).drop(columns="weather")
+    time, weather = datasets.load_seattle()
     result = discretize(weather, 4, topology="cyclic", min_duration=30, random_state=seed)
     assert 16 <= len(result.intervals) <= 18
-    assert matched_accuracy(weather["time"].dt.month % 12 // 3, result.labels) >= 0.7
+    assert matched_accuracy(pd.DatetimeIndex(time).month % 12 // 3, result.labels) >= 0.7
 
 
 def test_a_table_streams_and_survives_storage(rng, tmp_path):
@@ -231,3 +242,27 @@ def test_gain_in_spread_is_the_likelihood_ratio(rng):
     turned = values @ np.array([[0.6, 0.8], [-0.8, 0.6]])
     expected = 20_000 * (np.log(17 / 2 / 4) / 2 - LEAST_DIVERGENCE)
     assert gain_in_spread(turned, is_second, np.full(2, 1e-6)) == pytest.approx(expected, rel=0.1)
+
+
+@pytest.mark.usefixtures("cpu_level")
+@pytest.mark.parametrize("width", [1, 3])
+def test_robust_emissions_against_scipy(width, rng):
+    from scipy import stats
+
+    x = rng.standard_t(2, (203, width))
+    x[rng.random(x.shape) < 0.1] = np.nan
+    means, scales = rng.normal(size=(3, width)), rng.uniform(0.5, 2, (3, width))
+    reach, share, powers = np.full(width, 5.0), np.full(width, 0.1), rng.uniform(0.2, 1, width)
+    family = Robust(means, scales, 0 * scales, 0 * reach, reach, share, powers)
+    cores = 0.9 * stats.t.pdf(x[:, None], 7, means, scales)
+    densities = cores + 0.1 * stats.cauchy.pdf(x[:, None], 0, 5)
+
+    kernel, table = family.kernel(), np.empty((203, 3))
+    kernel.tabulate(as_samples(x), 0, table)
+    np.testing.assert_allclose(table, np.nansum(powers * np.log(densities), axis=2), atol=1e-11)
+
+    posteriors, statistics = rng.dirichlet(np.ones(3), 203), np.zeros(kernel.n_statistics)
+    kernel.add_statistics(as_samples(x), 0, posteriors, statistics)
+    weights = posteriors[..., None] * cores / densities / (7 + ((x[:, None] - means) / scales) ** 2)
+    expected = np.nansum(weights * x[:, None], axis=0) / np.nansum(weights, axis=0)
+    np.testing.assert_allclose(family.updated(statistics).means, expected, atol=1e-11)

@@ -33,6 +33,7 @@ class Contrast(NamedTuple):
     support: float  # in nats; positive for two levels
     separation: float
     gain: float
+    is_clear: bool = False  # stepped over again and again, and beyond what noise can do
 
     @property
     def rank(self) -> float:
@@ -95,11 +96,12 @@ class Contrasts:
         gain = trust * power * white + (1 - trust) * wandering - path_cost
         share = min(self.shares[first], self.shares[second])
         is_large = share * height >= LEAST_AREA or share >= LEAST_LENGTH
-        is_seen = height >= SLIGHT or (
-            is_large and (n_switches >= FEWEST_SWITCHES or separation > SHARP)
-        )
+        recurs = n_switches >= FEWEST_SWITCHES
+        is_seen = height >= SLIGHT or (is_large and (recurs or separation > SHARP))
         support = gain if is_seen and separation > LEAST_SEPARATION else min(gain, 0)
-        return Contrast(support - LEVEL_PARAMETERS * self.price, separation, gain), path_cost
+        support -= LEVEL_PARAMETERS * self.price
+        is_clear = support > 0 and recurs and trust == 1 and share >= LEAST_LENGTH
+        return Contrast(support, separation, gain, is_clear), path_cost
 
     def _combined(self, rows: Ints, residuals: Floats, gaps: Floats) -> Variable:
         """Modes may differ a little in many variables. This sum of them shows it best."""
@@ -110,7 +112,7 @@ class Contrasts:
         return Variable(
             values,
             floor=float(np.linalg.norm(weights * floors)) + 1e-9,
-            power=np.average(self.powers, weights=weights * gaps + 1e-300),
+            power=float(np.average(self.powers, weights=weights * gaps + 1e-300)),
             height=(abs(gaps) / self.ranges).max(),
         )
 

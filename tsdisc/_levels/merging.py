@@ -21,7 +21,6 @@ INLIER_SCALES = 4
 # A switch is this much less likely if the states' gap, in summed scales, is under the first
 # figure; from the second on it is not held back.
 RELUCTANCE, OVERLAP = 0.15, (1.5, 2.2)
-CLEAR, LEAST_BESIDE_A_VALLEY = 3.6, 0.05  # a separation, and a share of the samples
 LEAST_INLIERS = 0.7
 
 
@@ -91,7 +90,7 @@ class Merging:
         labels, numbers = _engine.viterbi(self._problem(model)).states, numbers_of(model)
         offsets = np.abs(self.survey.numbers - numbers.means[labels])
         is_near = offsets <= INLIER_SCALES * numbers.scales[labels]
-        merits = merits_of(self.survey, numbers, labels, np.count_nonzero(is_near, axis=1) > 0)
+        merits = merits_of(numbers, labels, np.count_nonzero(is_near, axis=1) > 0)
         n_kept = max(int((merits.as_part > 0).sum()), self.wanted or 1)
         if n_kept < len(merits.as_part):
             kept = np.argsort(-merits.as_part, kind="stable")[:n_kept]
@@ -105,21 +104,18 @@ class Merging:
         contrasts = Contrasts(self.survey, labels, inliers, numbers_of(model))
         found = {pair: contrasts.between(*pair) for pair in _neighbours(model)}
         if self.survey.values.shape[1] == 1:
-            self._keep_valleys(found, numbers_of(model).means[:, 0], contrasts.shares)
+            self._keep_valleys(found, numbers_of(model).means[:, 0])
         pair = min(found, key=lambda pair: found[pair].rank)
         return found[pair].support, pair
 
-    def _keep_valleys(
-        self, found: dict[tuple[int, int], Contrast], means: Floats, shares: Floats
-    ) -> None:
+    def _keep_valleys(self, found: dict[tuple[int, int], Contrast], means: Floats) -> None:
         """A clear gap stays one, however wide the states on its sides grow by merging."""
         for pair, contrast in found.items():
             low, high = means[list(pair)]
             known = [kept for value, kept in self.valleys.items() if low < value < high]
-            is_clear = contrast.support > 0 and contrast.separation > CLEAR
             if known and contrast.support <= 0:
                 found[pair] = known[0]
-            elif not known and is_clear and shares[list(pair)].min() > LEAST_BESIDE_A_VALLEY:
+            elif not known and contrast.is_clear:
                 self.valleys[(low + high) / 2] = contrast
 
     def _merged(self, now: Settled, pair: tuple[int, int]) -> Model:

@@ -1,10 +1,9 @@
-"""States that are no levels: those that are empty, gather spikes, or hold a sentinel value."""
+"""States that are no levels: those that are empty, gather spikes, or lie on the way between two."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from tsdisc._levels.survey import Survey
 from tsdisc._typing import Bools, Floats, Ints
 from tsdisc.hmm._emissions import Robust
 
@@ -16,8 +15,6 @@ LONGEST_EDGE, EDGE_SHARE = 4, 0.2
 WIDE = 1.3  # times the typical scale
 NEVER_WIDE = 0.05  # of the range
 MOST_IN_SPELLS = 0.05  # of the samples
-MOST_SENTINELS = 0.2  # of the samples
-SENTINEL_SPANS = 10
 
 
 class Merits(NamedTuple):
@@ -27,7 +24,7 @@ class Merits(NamedTuple):
     as_level: Floats
 
 
-def merits_of(survey: Survey, numbers: Robust, labels: Ints, is_near: Bools) -> Merits:
+def merits_of(numbers: Robust, labels: Ints, is_near: Bools) -> Merits:
     """`is_near` marks the samples that lie near their own state."""
     n_states = len(numbers.means)
     sizes = np.bincount(labels[is_near], minlength=n_states)
@@ -46,18 +43,4 @@ def merits_of(survey: Survey, numbers: Robust, labels: Ints, is_near: Bools) -> 
     if numbers.width == 1:  # a few samples spread over a narrower state: a spell of spikes
         covers = (np.abs(means - means.T) < numbers.scales / 2) & (2 * widths < widths[:, None])
         as_part[is_wide & covers.any(axis=1) & (shares < MOST_IN_SPELLS)] = 0
-    as_part[_are_sentinels(survey, numbers, shares)] = -len(labels)
     return Merits(as_part, as_level)
-
-
-def _are_sentinels(survey: Survey, numbers: Robust, shares: Floats) -> Bools:
-    """One exact value, in the minority, and far outside the span of the rest, which is noisy."""
-    is_exact = numbers.scales <= 1.01 * survey.floors
-    found = np.zeros(len(shares), bool)
-    for state, column in np.argwhere(is_exact & (shares < MOST_SENTINELS)[:, None]):
-        offsets = survey.numbers[:, column] - numbers.means[state, column]
-        others = offsets[np.abs(offsets) > 3 * survey.floors[column]]
-        if np.count_nonzero(others[1:] != others[:-1]) > len(others) / 4:
-            low, high = np.quantile(others, [0.05, 0.95])
-            found[state] |= max(low, -high) > SENTINEL_SPANS * (high - low)
-    return found

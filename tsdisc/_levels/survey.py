@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from tsdisc._levels.scale import scale_of
+from tsdisc._levels.sentinels import without_sentinels
 from tsdisc._typing import Bools, Floats, Ints
 from tsdisc.hmm._chain import Chain
 from tsdisc.hmm._em import Model
@@ -33,8 +34,10 @@ class Survey:
     @classmethod
     def of(cls, pilot: Pilot, n_symbols: list[int]) -> "Survey":
         width = pilot.values.shape[1] - len(n_symbols)
-        centres, reaches, floors = np.array([scale_of(c) for c in pilot.values.T[:width]]).T.copy()
         values = pilot.values.copy()
+        for column in values.T[:width]:
+            column[:] = without_sentinels(column)
+        centres, reaches, floors = np.array([scale_of(c) for c in values.T[:width]]).T.copy()
         with np.errstate(over="ignore"):
             numbers = np.clip((values[:, :width] - centres) / reaches, -FARTHEST, FARTHEST)
         values[:, :width], floors = np.rint(numbers / GRID) * GRID, np.rint(floors / GRID) * GRID
