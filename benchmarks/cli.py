@@ -27,10 +27,10 @@ print(time.perf_counter() - started)
 """
 
 
-def levels(seed: int = 0) -> np.ndarray:
-    rng = np.random.default_rng(seed)
-    steps = np.repeat(rng.integers(3, size=N_ROWS // 1000), 1000)
-    return np.round(steps + rng.normal(0, 0.05, N_ROWS), 5)
+def levels(n_rows: int = N_ROWS) -> np.ndarray:
+    rng = np.random.default_rng(0)
+    steps = np.repeat(rng.integers(3, size=n_rows // 1000 + 1), 1000)[:n_rows]
+    return np.round(steps + rng.normal(0, 0.05, n_rows), 5)
 
 
 def race(case: str, frame: pl.DataFrame, separator: str = ",", decimal: str = ".") -> None:
@@ -56,8 +56,8 @@ def race(case: str, frame: pl.DataFrame, separator: str = ",", decimal: str = ".
     print(f"  {case}: the command {ours:.2f} s, of which the fit {fit:.2f} s")
     for name, seconds in {"as a process": process, "in a running Python": theirs}.items():
         ratio = seconds / (ours - fit)
-        verdict = f"target 0.5x{', MISSED' * (ratio < 0.5)}"
-        print(f"    read_csv {name:<22}{seconds:5.2f} s{ratio:7.2f}x ({verdict})")
+        verdict = f" (target 0.5x{', MISSED' * (ratio < 0.5)})" * (len(frame) == N_ROWS)
+        print(f"    read_csv {name:<22}{seconds:5.2f} s{ratio:7.2f}x{verdict}")
 
 
 def one_column(data: Path) -> None:
@@ -75,5 +75,11 @@ def dates(data: Path) -> None:
     race("dates, values", pl.DataFrame({"time": stamps, "value": levels()}))
 
 
+def short_files(data: Path) -> None:
+    """These show the time to start."""
+    for n_rows in (10**2, 10**4):
+        race(f"{n_rows:,} values", pl.DataFrame({"value": levels(n_rows)}))
+
+
 if __name__ == "__main__":
-    harness.run(one_column, numbers, dates)
+    harness.run(one_column, numbers, dates, short_files)
