@@ -1,7 +1,10 @@
 """Segmentation beside fastcpd, skchange, ruptures and rustures, and how often it is right."""
 
 import json
+import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator
+from itertools import product
 from pathlib import Path
 
 import harness
@@ -108,11 +111,84 @@ def large(_: Path) -> None:
         show(f"2e7 samples: {method.__name__}.fit", lambda method=method: method().fit(x))
     show("2e7 samples: segment(method='gmerg')", lambda: tsdisc.segment(x, method="gmerg"))
     show("OptMerg, 2,000 bins", lambda: OptMerg(n_bins=2000).fit(x[: 10**6]))
-    for n in (10**5, 10**6):
-        kinds = {"steps": steps(n, n // 500)[0], "walk": steps(n, 0)[0].cumsum()}
-        kinds["walk"] -= np.linspace(0, kinds["walk"][-1], n)
-        for kind, y in kinds.items():
-            show(f"segment(x), {n:,} samples, {kind}", lambda y=y: tsdisc.segment(y))
+
+
+def growth(_: Path) -> None:
+    """The call with no arguments, on inputs that defeat pruning."""
+
+    def hard(n: int) -> dict[str, np.ndarray]:
+        rng, t = np.random.default_rng(0), np.arange(n) / n
+        noise = rng.normal(size=n)
+        return {
+            "steps": steps(n, n // 500)[0],
+            "noise": noise,
+            "random walk": noise.cumsum(),
+            "exact parabola": t**2,
+            "growing noise": noise * np.exp(10 * t),
+            "4 random walks": noise.reshape(-1, 4).cumsum(axis=0),
+        }
+
+    def seconds(x: np.ndarray) -> float:
+        started = time.perf_counter()
+        tsdisc.segment(x)
+        return time.perf_counter() - started
+
+    for (kind, short), long in zip(hard(10**5).items(), hard(10**6).values(), strict=True):
+        times = seconds(short), seconds(long)
+        print(f"  {kind:<20}10^6 samples: {times[1]:.2f} s, {times[1] / times[0]:.1f}x 10^5")
+
+
+def invented_series(n: int, seed: int) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
+    """Series with no break, then series with three."""
+    from scipy.signal import lfilter
+
+    rng, t = np.random.default_rng(seed), np.arange(n)
+    noise, other = rng.normal(size=(2, n))
+    lengths = n // 12 + rng.multinomial(n - 4 * (n // 12), rng.dirichlet([2] * 4))
+    levels = np.cumsum(rng.choice([-1, 1], 4) * rng.uniform(1, 1.5, 4)).repeat(lengths)
+    is_odd, season = np.arange(4).repeat(lengths) % 2, np.sin(t * np.pi / 6)
+
+    def correlated(r: float) -> np.ndarray:
+        return lfilter([(1 - r * r) ** 0.5], [1, -r], rng.normal(size=n + 200))[200:]
+
+    for kind, x in {
+        "white noise": noise,
+        "correlation 0.9": correlated(0.9),
+        "Student t, 2 freedoms": rng.standard_t(2, n),
+        "log-normal": rng.lognormal(0, 1.5, n),
+        "trend": 10 * t / n + noise,
+        "trend and season": 20 * t / n + 3 * season + noise / 2,
+        "random walk": noise.cumsum(),
+        "exponential growth": np.exp(3 * t / n) + 0.3 * noise,
+    }.items():
+        yield kind, x, np.empty(0)
+    for kind, x in {
+        "steps of 1.5": 1.5 * levels + noise,
+        "steps, correlation 0.95": 4 * levels + correlated(0.95),
+        "steps, Cauchy noise": 6 * levels + rng.standard_cauchy(n),
+        "steps on a season": 6 * levels + 2 * season + noise / 2,
+        "steps on a trend": 4 * levels + 15 * t / n + noise,
+        "steps on a random walk": 15 * levels + noise.cumsum(),
+        "Poisson rates": rng.poisson(2 + 8 * is_odd),
+        "slopes": np.cumsum(is_odd - 0.5) * 100 / n + noise / 2,
+        "deviation x3": (1 + 2 * is_odd) * noise,
+        "deviation x4, correlated": (1 + 3 * is_odd) * correlated(0.6),
+        "steps in 1 of 3 variables": np.c_[3 * levels + noise, 1000 * other, correlated(0.8)],
+    }.items():
+        yield kind, x, lengths.cumsum()[:-1]
+
+
+def invented(_: Path) -> None:
+    print("  mean breaks found / F1 within 1% or 5 samples, at 100, 500 and 5,000 samples")
+    scores = defaultdict(list)
+    for n, seed in product((100, 500, 5000), range(100, 120)):
+        for kind, x, truth in invented_series(n, seed):
+            found = tsdisc.segment(x).breaks
+            f1 = metrics.boundary_f1(truth, found, margin=max(5, n // 100))
+            scores[kind].append((len(found), f1))
+    for kind, rows in scores.items():
+        means = np.reshape(rows, (3, -1, 2)).mean(axis=1)
+        print(f"  {kind:<28}" + "   ".join(f"{count:.1f} / {f1:.2f}" for count, f1 in means))
 
 
 def defaults(data: Path) -> None:
@@ -187,4 +263,4 @@ def merging(_: Path) -> None:
 
 
 if __name__ == "__main__":
-    harness.run(penalised, counted, greedy, large, defaults, merging)
+    harness.run(penalised, counted, greedy, large, growth, defaults, invented, merging)

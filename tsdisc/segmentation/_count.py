@@ -6,7 +6,7 @@ programme adds one segment a layer, but visits only the states through which the
 stay within a slack of its least value. The slack grows until the count is reached.
 """
 
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import numpy as np
 
@@ -22,7 +22,7 @@ ANY_SLACK = 1e300
 MOST_STATES = 5 * 10**8
 ROUNDING = 1e-13  # as a share of the cost that breaks can save
 
-Options = dict[int, tuple[float, list[int]]]  # count: the excess penalised cost, the segments' ends
+Options = dict[int, tuple[float, list[int]]]  # count: the excess cost, and each stretch's count
 
 
 def counted_partition(costs: Costs, count: int, size: int) -> Ints:
@@ -48,11 +48,12 @@ def counted_partition(costs: Costs, count: int, size: int) -> Ints:
     break_cost = penalty or abs(costs.total(edges)) / count or 1.0
     slack = ANY_SLACK if has_cheap_layers else break_cost * abs(len(edges) - 1 - count) / 32
     while True:
-        options: Options = {0: (0.0, [0])}
+        options: Options = {0: (0.0, [])}
         for stretch in stretches:
             options = _combined(options, stretch.options(slack, count), slack)
         if count in options:
-            return np.array(options[count][1], np.int64)
+            ends = map(_Stretch.ends, stretches, options[count][1])
+            return np.array([0, *chain.from_iterable(ends)], np.int64)
         slack *= 8
 
 
@@ -119,6 +120,7 @@ class _Stretch:
     ) -> None:
         self.costs, self.start, self.n, self.penalty = costs, start, stop - start, penalty
         self.size = min(size, self.n)
+        self.layers: list[tuple[int, Ints]] = []  # the first end kept, and the start for each end
         end = int(costs.edges[-1])
         rest = sweep(backwards, end - stop, end - start, penalty, self.size).best[::-1]
         self.rest = rest - rest[0]  # added to the cost of reaching a position, gives its excess
@@ -126,7 +128,7 @@ class _Stretch:
     def options(self, slack: float, most: int) -> Options:
         """The best partition for each count, up to `most`, whose excess is within `slack`."""
         options: Options = {}
-        layers: list[tuple[int, Ints]] = []
+        layers = self.layers = []
         opening: Floats = np.zeros(1)
         low = n_states = 0
         reach = self.n if slack >= ANY_SLACK else self.n // most
@@ -138,7 +140,7 @@ class _Stretch:
             kept = slice(alive[0], alive[-1] + 1)
             layers.append((low + int(alive[0]), low + last[kept].astype(np.int64)))
             if low + alive[-1] == self.n:
-                options[len(layers)] = float(excess[-1]), self._trace(layers)
+                options[len(layers)] = float(excess[-1]), [len(layers)]
             low, opening = layers[-1][0], best[kept]
             n_states += len(opening)
             if n_states > MOST_STATES:
@@ -164,8 +166,9 @@ class _Stretch:
             if high == self.n or (excess[settled : -self.size] > slack + self.penalty).any():
                 return best, last, excess
 
-    def _trace(self, layers: list[tuple[int, Ints]]) -> list[int]:
+    def ends(self, count: int) -> list[int]:
+        """Of the segments of one of the last options."""
         ends = [self.n]
-        for low, last in layers[:0:-1]:
+        for low, last in self.layers[count - 1 : 0 : -1]:
             ends.append(last.item(ends[-1] - low))
         return [self.start + end for end in reversed(ends)]
