@@ -21,7 +21,7 @@ from tsdisc import binning, classify, cluster, distance, features, metrics, prep
 
 Function = Callable[[Any], Any]
 SECONDS_PER_CALL = 0.002  # quicker calls are repeated
-SLOWEST_PEER = 0.1  # seconds on the shorter of the long inputs; a slower one is compared there
+SLOWEST_PEER = 0.05  # seconds on the shorter of the long inputs; a slower one is compared there
 MANY = "many short"
 
 
@@ -115,6 +115,7 @@ def preprocess_cases() -> Iterator[Case]:
         seconds = np.random.default_rng(0).integers(1, 9, len(x)).cumsum()
         return pd.Series(flat(x), pd.to_datetime(seconds, unit="s"), copy=False)
 
+    yield Case("NumPy's copy, for scale", lambda x: flat(x).copy())
     yield fitted(preprocess.MovingAverage(9), filtered(ndimage.uniform_filter1d, 9))
     yield fitted(preprocess.RunningMedian(9), filtered(ndimage.median_filter, 9))
     yield fitted(preprocess.SavitzkyGolay(9), filtered(signal.savgol_filter, 9, 2))
@@ -266,8 +267,9 @@ def collection_cases() -> Iterator[Case]:
     )
     yield Case("SAX", symbolic.SAX().fit_transform, given=rows)
     yield Case("extract", features.extract, given=rows)
-    for model in (classify.KNeighbors(), classify.TimeSeriesForest(10), classify.HMMClassifier(2)):
+    for model in (classify.KNeighbors(), classify.TimeSeriesForest(10)):
         yield Case(repr(model), predicted(model), given=rows)
+    yield Case("HMMClassifier(2)", predicted(classify.HMMClassifier(2)), given=rows, is_slow=True)
 
 
 def seconds(function: Function, argument: Any, least_calls: int = 2) -> float:
@@ -310,10 +312,10 @@ def on_long_inputs(cases: Iterator[Case]) -> None:
         for x in (shorter, longer):
             argument = case.given(x)
             tracemalloc.start()
-            first = seconds(case.ours, argument, 1)
+            first = seconds(case.ours, argument, 1)  # tracing slows only the quick ones much
             peaks.append(tracemalloc.get_traced_memory()[1])
             tracemalloc.stop()
-            times.append(seconds(case.ours, argument, 1) if first < 1 else first)
+            times.append(seconds(case.ours, argument, 1) if first < 0.3 else first)
             if not size:
                 theirs = peer_seconds(case, x, argument, 1)
                 ratio, size = theirs / times[-1], f" at {len(x):.0e}" * (theirs > SLOWEST_PEER)

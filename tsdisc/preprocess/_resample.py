@@ -8,7 +8,7 @@ import numpy as np
 from tsdisc import _kernels
 from tsdisc._checks import check_choice
 from tsdisc._series import Series, as_series
-from tsdisc._series.axis import SECOND, Axis
+from tsdisc._series.axis import SECOND, Axis, as_ticks, ticks_per_unit
 from tsdisc._series.collection import Collection
 from tsdisc._transformer import SeriesTransformer
 from tsdisc._typing import Array, Floats, Ints
@@ -94,21 +94,27 @@ def _resample(series: Series, step: float, how: str) -> list[Recording]:
     parts = []
     for i, (start, stop) in enumerate(sequences(series)):
         axis = series.axes[i] if series.axes else None
-        elapsed = series.elapsed[start:stop]
-        grid = _grid(axis, float(elapsed[-1]), step)
+        if axis and axis.is_clock and not axis.has_clock_changes:  # spares a copy of the axis
+            ticks, per_unit = as_ticks(axis.stamps), ticks_per_unit(axis.stamps.dtype)
+        else:
+            ticks, per_unit = series.elapsed[start:stop], 1.0
+        grid = _grid(axis, float(ticks[-1] - ticks[0]) / per_unit, step)
+        rate = 1 / (per_unit * grid.step)
         columns = []
         for column in series.values[start:stop].T.astype(np.float64, copy=False):
             seen = ~np.isnan(column) if series.has_missing and how != "mean" else slice(None)
-            values, times = column[seen], elapsed[seen]
+            values, times = column[seen], ticks[seen]
             if len(values) == 0:
                 columns.append(np.full(len(grid.time), np.nan))
             elif how in ("previous", "linear"):
                 max_gap = series.max_gap and series._in_axis_units("max_gap", series.max_gap) / step
-                places = _snap(times / grid.step + grid.lead, grid.slack)
+                places = _snap((times - ticks[0]) * rate + grid.lead, grid.slack)
                 columns.append(_sample(values, places, len(grid.time), how, max_gap))
             else:
                 stops = np.empty(len(grid.time), np.int64)
-                _kernels.grid.cell_stops(times, grid.step, grid.lead + grid.slack, stops)
+                _kernels.grid.cell_stops(
+                    times, ticks[0].item(), rate, grid.lead + grid.slack, stops
+                )
                 columns.append(_gather(values, stops, how))
         table = np.column_stack(columns) if series.is_table else columns[0]
         parts.append(Recording(grid.time, table))
