@@ -14,7 +14,6 @@ from . import interval_forest as interval_forest
 from . import kmeans as kmeans
 from . import lagged_products as lagged_products
 from . import level_contrast as level_contrast
-from . import log_space as log_space
 from . import medoids as medoids
 from . import neighbors as neighbors
 from . import paa as paa
