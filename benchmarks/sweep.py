@@ -88,7 +88,8 @@ def binning_cases() -> Iterator[Case]:
     yield fitted(binning.EqualFrequency(5), bins("quantile"))
     yield fitted(binning.Persist(5), bins("quantile"))
     yield fitted(binning.KMeans1D(3), lambda x: ckwrap.ckmeans(seen(x).astype(float), 3))
-    yield fitted(binning.KMeans1D(), lambda x: ckwrap.ckmeans(seen(x).astype(float), (1, 10)))
+    # We try 10 counts. The peer gets 4, as it refuses more than there are distinct values.
+    yield fitted(binning.KMeans1D(), lambda x: ckwrap.ckmeans(seen(x).astype(float), (1, 4)))
     yield fitted(binning.MixtureBinning(3), mixture)
     for method in (binning.MixtureBinning, binning.SingleLink, binning.MDLHistogram):
         yield fitted(method())
@@ -115,7 +116,7 @@ def preprocess_cases() -> Iterator[Case]:
         seconds = np.random.default_rng(0).integers(1, 9, len(x)).cumsum()
         return pd.Series(flat(x), pd.to_datetime(seconds, unit="s"), copy=False)
 
-    yield Case("NumPy's copy, for scale", lambda x: flat(x).copy())
+    yield Case("NumPy's copy, for scale", lambda x: np.array(flat(x)))
     yield fitted(preprocess.MovingAverage(9), filtered(ndimage.uniform_filter1d, 9))
     yield fitted(preprocess.RunningMedian(9), filtered(ndimage.median_filter, 9))
     yield fitted(preprocess.SavitzkyGolay(9), filtered(signal.savgol_filter, 9, 2))
