@@ -12,11 +12,12 @@ from harness import best_time, compare, run  # isort: skip
 
 import jax
 import numpy as np
+import pandas as pd
 from dynamax import hidden_markov_model as dynamax
 from hmmlearn import hmm as hmmlearn
 from sklearn import mixture
 
-from tsdisc import hmm
+from tsdisc import datasets, hmm, metrics
 
 jax.config.update("jax_enable_x64", True)
 logging.disable(logging.WARNING)
@@ -214,10 +215,11 @@ def scaling(data: Path) -> None:
         case = Case("diag", k, N)
         one, two = (best_time(case.fits(30, n_jobs)["tsdisc"])[0] for n_jobs in (1, 2))
         print(f"  two threads over one, {k} states: {one / two:.2f}x (target 1.7x)")
+    x = Case("diag", 4, N).x
     for duration in (1, 10, 100, 1000):
-        model = hmm.GaussianHMM(4, min_duration=duration, n_init=1, max_iter=3, tol=None)
-        seconds = best_time(partial(model.fit, case.x))[0]
-        print(f"  min_duration={duration}: {seconds / 3 * 1e3:.0f} ms an iteration")
+        model = hmm.GaussianHMM(4, min_duration=duration, n_init=1, max_iter=5, tol=None)
+        fit, path = (best_time(partial(call, x))[0] * 1e3 for call in (model.fit, model.predict))
+        print(f"  min_duration={duration}: {fit / 5:.0f} ms an iteration, {path:.0f} ms predict")
     for repeats in (1, 10):
         x = np.tile(case.x, (repeats, 1))
         tracemalloc.start()
@@ -227,5 +229,50 @@ def scaling(data: Path) -> None:
         print(f"  {len(x):,} samples: {peak / 1e6:.1f} MB of arrays at most")
 
 
+def textbook(data: Path) -> None:
+    """Default fits on 20 seeds against published optima, and Seattle against its calendar."""
+    wood = pd.read_csv(data / "as_saved/wood.csv", sep=";")["obsWood"]
+    quakes = pd.read_csv(data / "hmm_textbook/earthquakes.csv")["count"]
+    times = pd.read_csv(data / "hmm_textbook/speed.csv")["rt"]
+    for name, family, k, x, read, published in (
+        (
+            "wood",
+            hmm.CategoricalHMM,
+            2,
+            wood,
+            lambda m: [m.emissionprob_[:, 1], m.transmat_.diagonal()],
+            [-96.62928, 0.10203, 0.91152, 0.91528, 0.89906],
+        ),
+        (
+            "earthquakes",
+            hmm.PoissonHMM,
+            3,
+            quakes,
+            lambda m: m.rates_,
+            [-328.52748, 13.13376, 19.71316, 29.70975],
+        ),
+        (
+            "response times",
+            hmm.GaussianHMM,
+            2,
+            times,
+            lambda m: [m.means_, m.covariances_**0.5],
+            [-88.73058, 5.51036, 6.38505, 0.19174, 0.24416],
+        ),
+    ):
+        fits = [family(k, random_state=seed).fit(x) for seed in range(20)]
+        errors = [np.abs(np.append(m.score(x), read(m)) - published).max() for m in fits]
+        print(
+            f"  {name}: {np.sum(np.less(errors, 1e-3))} of 20 seeds, at most {max(errors):.0e} off"
+        )
+    days, weather = datasets.load_seattle()
+    calendar = (days.astype("datetime64[M]").astype(int) + 1) % 12 // 3
+    ring = partial(hmm.GaussianHMM, 4, topology="cyclic", min_duration=30)
+    paths = [ring(random_state=seed).fit_predict(weather) for seed in range(20)]
+    runs = {1 + int(np.count_nonzero(np.diff(path))) for path in paths}
+    shares = [metrics.matched_accuracy(calendar, path) for path in paths]
+    print(f"  Seattle: {runs} runs, agreement {min(shares):.3f} to {max(shares):.3f}")
+
+
 if __name__ == "__main__":
-    run(em, em_extremes, families, inference, mixtures, stream, scaling)
+    run(em, em_extremes, families, inference, mixtures, stream, scaling, textbook)

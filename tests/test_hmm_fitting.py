@@ -68,6 +68,12 @@ def test_the_objective_never_falls(name, constraint):
     assert history[-1] > history[0]
 
 
+@pytest.mark.parametrize("family", NUMERIC)
+def test_clean_levels_get_no_spare_state(family):
+    x = np.repeat([0, 1, 0, 1], 100) + 0.02 * NOISE[:400, 0]
+    assert_allclose(family().fit(x).means_.ravel(), [0, 1], atol=0.01)
+
+
 def test_every_seed_reaches_the_same_optimum_in_the_same_order():
     rng = np.random.default_rng(0)
     wood = rng.random(200) < np.array([0.9, 0.1])[simulate(rng, sticky(2, 0.9), 200)]

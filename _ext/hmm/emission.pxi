@@ -31,6 +31,23 @@ cdef class Emission:
                 block.export(block.likelihoods, &out[first, 0])
                 first += length
 
+    def find_misfits(self, Samples samples not None, const double[:, ::1] log_peaks, double limit,
+                     uint8_t[::1] out):
+        """Mark the samples whose `shortfalls` exceed `limit`."""
+        self.check(samples)
+        require(log_peaks.shape[0] == self.n_states and log_peaks.shape[1] == samples.n_columns)
+        cdef Py_ssize_t t, lane, first = 0, length = block_length(samples, self.n_states)
+        cdef Block block = Block(samples, self.n_states, length)
+        with nogil:
+            while first < samples.n_samples:
+                block.load(first, min(first + length, samples.n_samples))
+                self.log_likelihoods(block, block.likelihoods)
+                shortfalls(block, block.likelihoods, &log_peaks[0, 0], block.work)
+                for lane in range(LANES):
+                    for t in range(lane_length(&block.tables, lane)):
+                        out[first] = lanes(block.work + t)[lane] > limit
+                        first += 1
+
     def add_statistics(self, Samples samples not None, Py_ssize_t start,
                        const double[:, ::1] posteriors, double[::1] statistics):
         """Add the statistics of as many samples from `start` as `posteriors` has rows."""
@@ -69,6 +86,24 @@ cdef class Product(Emission):
                          double* statistics) noexcept nogil:
         self.left.accumulate(block, posteriors, statistics)
         self.right.accumulate(block, posteriors, statistics + self.left.n_statistics)
+
+
+cdef void shortfalls(Block block, const vec* log_likelihoods, const double* log_peaks,
+                     vec* out) noexcept nogil:
+    """The least, over states, by which a sample lies below the (state, column) peaks of the columns
+    that it has; NaN if it has none."""
+    cdef Py_ssize_t t, k, d, n = block.tables.n_states, width = block.samples.n_columns
+    cdef vec shortfall, least, seen
+    for t in range(block.n_steps):
+        least, seen = splat(INFINITY), splat(NAN)
+        for k in range(n):
+            shortfall = -log_likelihoods[t * n + k]
+            for d in range(width):
+                shortfall += if_seen(block.column(d)[t], splat(log_peaks[k * width + d]))
+            least = vmin(shortfall, least)
+        for d in range(width):
+            seen = where_equal(block.column(d)[t], block.column(d)[t], least, seen)
+        out[t] = seen
 
 
 cdef int require(bint condition) except -1:

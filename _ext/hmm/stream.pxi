@@ -106,8 +106,10 @@ cdef class Filter:
     cdef void load(self, Block block, Py_ssize_t start, Py_ssize_t stop) noexcept nogil:
         block.load(start, stop)
         self.emission.log_likelihoods(block, block.likelihoods)
+        cdef vec* judged = block.likelihoods if self.core is self.emission else block.backward
         if self.core is not self.emission:
-            self.core.log_likelihoods(block, block.backward)
+            self.core.log_likelihoods(block, judged)
+        shortfalls(block, judged, &self.log_peaks[0, 0], block.work)
 
     cdef Py_ssize_t advance(self, Block block, Py_ssize_t position) noexcept nogil:
         cdef Py_ssize_t k, age, n = self.n_states, d = self.duration
@@ -157,25 +159,12 @@ cdef class Filter:
                 belief[age] = log_add(belief[age], settled[k] + self.log_stay[k])
 
     cdef void judge(self, Block block, Py_ssize_t position, bint impossible) noexcept nogil:
-        cdef const double* found = row_at(
-            &block.tables, block.likelihoods if self.core is self.emission else block.backward,
-            position,
-        )
-        cdef Py_ssize_t k, column, offset = position - block.tables.start
-        cdef double shortfall, least = INFINITY
-        cdef bint seen = False
-        for k in range(self.n_states):
-            shortfall = -found[k * LANES]
-            for column in range(self.log_peaks.shape[1]):
-                if not isnan(lanes(block.column(column) + offset % block.n_steps)
-                             [offset // block.n_steps]):
-                    shortfall += self.log_peaks[k, column]
-                    seen = True
-            least = min(least, shortfall)
+        cdef Py_ssize_t offset = position - block.tables.start
+        cdef double least = lanes(block.work + offset % block.n_steps)[offset // block.n_steps]
         if impossible or least > self.misfit_limit:
             self.n_misfits += 1
             self.misfit_run += 1
-        elif seen:
+        elif not isnan(least):
             self.misfit_run = 0
 
     cdef Py_ssize_t smoothed_label(self, Py_ssize_t position) noexcept nogil:

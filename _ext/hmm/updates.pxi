@@ -1,4 +1,16 @@
-# The two M steps that every small fit waits on. In NumPy they would cost more than its E step.
+# Steps that every small problem waits on. In NumPy they would cost more than its recursions.
+
+def are_distributions(const double[:, :] rows, double tolerance):
+    cdef Py_ssize_t i, j
+    cdef double total
+    for i in range(rows.shape[0]):
+        total = 0
+        for j in range(rows.shape[1]):
+            total += rows[i, j] if rows[i, j] >= 0 else NAN
+        if not fabs(total - 1) <= tolerance:
+            return False
+    return True
+
 
 def normalise_rows(const double[:, ::1] counts, const double[:, ::1] otherwise, double[:, ::1] out):
     """Each row of counts as a distribution, or `otherwise` where there are none."""

@@ -121,7 +121,9 @@ class HiddenMarkovModel(FamilyAttributes):
             blank = Model(self._blank_chain(n_states), emissions, self._duration(series))
             fits[n_states] = fit = self._fit_count(blank, training, series)
             sizes[n_states] = _n_parameters(blank, training.fixed)
-            evidence[n_states] = self._evidence(fit, sizes[n_states], len(series))
+            visits = fit.counts.starts + fit.counts.transitions.sum(axis=0)
+            if not evidence or visits.min() > 0.5:  # or else it is a fit of fewer states
+                evidence[n_states] = self._evidence(fit, sizes[n_states], len(series))
             best = max(evidence, key=evidence.__getitem__)
             if n_states >= best + 2 and not self._tries_every_count:
                 break

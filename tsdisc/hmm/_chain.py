@@ -11,6 +11,8 @@ from tsdisc._series import as_floats
 from tsdisc._typing import Bools, Floats
 from tsdisc.hmm._problem import Counts
 
+TOLERANCE = 1e-5  # of a sum of probabilities
+
 
 @dataclass
 class Chain:
@@ -75,12 +77,18 @@ def as_parameter(name: str, value: Any, shape: tuple[int, ...]) -> Floats:
 
 
 def as_distribution(name: str, value: Any, shape: tuple[int, ...]) -> Floats:
+    if (
+        type(value) is np.ndarray
+        and (value.shape, value.dtype) == (shape, np.float64)
+        and _kernels.hmm.are_distributions(np.atleast_2d(value), TOLERANCE)
+    ):
+        return value.copy()
     array = as_parameter(name, value, shape)
     if array.min() < 0:
         raise ValueError(f"{name}{np.argwhere(array < 0)[0].tolist()} is negative")
     totals = np.atleast_1d(array.sum(axis=-1))
     worst = np.abs(totals - 1).argmax()
-    if abs(totals[worst] - 1) > 1e-5:
+    if abs(totals[worst] - 1) > TOLERANCE:
         where = name if array.ndim == 1 else f"row {worst} of {name}"
         raise ValueError(f"{where} sums to {totals[worst]:g}, not to 1")
     return array

@@ -72,7 +72,7 @@ def viterbi(problem: Problem, out: Ints | None = None) -> Path:
     kernel = _kernels.hmm.Viterbi(problem.samples, problem.emission, startprob, transmat, states)
     tasks = _tasks(kernel)
     map_tasks(lambda task: kernel.decode(*task), tasks, problem.n_jobs)
-    _mend(kernel, tasks, (1, -1))
+    _mend(kernel, tasks, (1, -1) if kernel.n_blocks > 1 else ())
     return Path(states, if_possible(kernel.score(), problem))
 
 

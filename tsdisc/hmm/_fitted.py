@@ -154,9 +154,8 @@ class FittedModel(Estimator):
         self._check_fitted()
         series = cut_by_lengths(self.columns_.read(X, self._check_width, name="X"), lengths, y)
         if warn:
-            share = misfits(
-                self.emissions_, series.values[:: -(-len(series) // SAMPLES_PROBED)]
-            ).mean()
+            probed = series.values[:: -(-len(series) // SAMPLES_PROBED)]
+            share = np.count_nonzero(misfits(self.emissions_, probed)) / len(probed)
             if share > MOST_MISFITS:
                 message = f"about {share:.0%} of the samples are far from every state of the model"
                 warnings.warn(message, MisfitWarning, stacklevel=3)

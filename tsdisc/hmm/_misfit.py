@@ -8,12 +8,12 @@ import math
 
 import numpy as np
 
+from tsdisc._series.blocks import blocks
 from tsdisc._typing import Bools, Floats
 from tsdisc.hmm._emissions import Emissions
 from tsdisc.hmm._problem import as_samples
 
 LOG_ODDS = 14.0
-ROWS_AT_ONCE = 2**13
 
 
 def misfit_limit(n_columns: int) -> float:
@@ -26,13 +26,9 @@ def misfit_limit(n_columns: int) -> float:
 
 def misfits(emissions: Emissions, values: Floats) -> Bools:
     """The rows of `values` that are beyond the limit in every state."""
-    core = emissions.core()
-    kernel, samples, log_peaks = core.kernel(), as_samples(values), core.log_peaks()
-    found = np.empty(len(values), bool)
-    for start in range(0, len(values), ROWS_AT_ONCE):
-        rows = slice(start, start + ROWS_AT_ONCE)
-        table = np.empty((len(found[rows]), len(log_peaks)))
-        kernel.tabulate(samples, start, table)
-        shortfalls = np.einsum("tc,kc->kt", ~np.isnan(values[rows]), log_peaks) - table.T
-        found[rows] = shortfalls.min(axis=0) > misfit_limit(values.shape[1])
-    return found
+    core, limit = emissions.core(), misfit_limit(values.shape[1])
+    kernel, log_peaks = core.kernel(), core.log_peaks()
+    found = np.empty(len(values), np.uint8)
+    for rows in blocks(len(values)):
+        kernel.find_misfits(as_samples(values[rows]), log_peaks, limit, found[rows])
+    return found.view(bool)

@@ -32,8 +32,8 @@ class VariationalHMM(HiddenMarkovModel):
         categorical: "all", or names or positions of columns. "auto" takes those without numbers.
         covariance_type: "diag", "full" or "tied".
         tau: How many samples the prior mean, which is that of the data, counts for.
-        shape, rate: Of the Gamma prior on precisions, or of the Wishart prior that extends it. The
-            rate defaults to 1 / n_states ** 2.
+        shape, rate: Of the Gamma prior on precisions, or of the Wishart prior that extends it. A
+            rate of None is 1 / n_states ** 2.
         concentration: The Dirichlet count of each start, transition and symbol.
     """
 
@@ -41,7 +41,7 @@ class VariationalHMM(HiddenMarkovModel):
     covariance_type: str = "diag"
     tau: float = 0.01
     shape: float = 1.0
-    rate: float | None = None
+    rate: float | None = 0.01
     concentration: float = 1.0
 
     @property
@@ -96,6 +96,7 @@ class HybridHMM(VariationalHMM):
     cuts: str = "persist"
     prior_mean: str = "median"
     tau: float = 10.0
+    rate: float | None = None
     n_init: int = 1
     categorical: Any = None
 
