@@ -43,8 +43,10 @@ nav:
       - choosing.md
       - plots.md
       - cli.md
+      - storage.md
       - limits.md
   - Families:
+      - hmm.md
       - binning.md
       - symbolic.md
       - segmentation.md
@@ -60,8 +62,10 @@ nav:
       - embedding.md
       - distributed.md
   - Porting:
+      - from-hmmlearn.md
       - from-pyts.md
       - from-ruptures.md
+  - formulas.md
   - API reference:
       - api/tsdisc.md
       - api/binning.md

@@ -1,12 +1,19 @@
-"""A small fitted model of each kind."""
+"""A small fitted model of each kind. Run this to write the files of any kind that has none yet.
+
+Files that exist are never written again: they stand for what users have saved.
+"""
 
 import functools
+import json
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 import tsdisc
 from tsdisc import binning, classify, cluster, features, hmm, preprocess, segmentation, symbolic
+
+FOLDER = Path(__file__).parent / "saved" / "version_1"
 
 # No generator: NumPy's may change their streams, and the files hold fits of just these values.
 STATES = np.repeat([0, 2, 1, 0, 1, 2], 20)
@@ -26,7 +33,7 @@ def labels(model, x):
 
 
 def inference(model, x):
-    return model.predict(x), model.predict_proba(x), model.score(x)
+    return model.predict(x), model.predict_proba(x)[::10], model.score(x)
 
 
 def applied(model, x):
@@ -126,3 +133,12 @@ def results(name, model):
     _, arguments, use = KINDS[name]
     found = use(model, arguments[0])
     return found if isinstance(found, tuple) else (found,)
+
+
+if __name__ == "__main__":
+    FOLDER.mkdir(parents=True, exist_ok=True)
+    for name in KINDS:
+        if not (path := FOLDER / f"{name}.json").exists():
+            tsdisc.save(fitted(name), path)
+            found = [np.asarray(result).tolist() for result in results(name, fitted(name))]
+            path.with_suffix(".results").write_text(json.dumps(found) + "\n")

@@ -7,8 +7,8 @@ import warnings
 
 import numpy as np
 import pytest
-from numpy.testing import assert_array_equal
-from saved_models import FRAME, KINDS, X, fitted, results
+from numpy.testing import assert_allclose, assert_array_equal
+from saved_models import FOLDER, FRAME, KINDS, X, fitted, results
 
 import tsdisc
 from tsdisc import _storage, hmm
@@ -54,6 +54,17 @@ def test_every_method_of_discretize_is_saved_with_its_stream(method, path):
         assert again.intervals.tobytes() == result.intervals.tobytes()
         assert_array_equal(again.confidence, result.confidence)
         assert_array_equal(model.stream().update(X), result.stream().update(X))
+
+
+@pytest.mark.parametrize("name", KINDS)
+def test_files_of_version_1_give_the_results_that_they_gave_when_written(name):
+    loaded = tsdisc.load(FOLDER / f"{name}.json")
+    written = json.loads((FOLDER / f"{name}.results").read_text())
+    for found, expected in zip(map(np.asarray, results(name, loaded)), written, strict=True):
+        if found.dtype.kind == "f":
+            assert_allclose(found, expected, rtol=1e-9, atol=1e-12)
+        else:
+            assert_array_equal(found, expected)
 
 
 def test_symbols_of_any_plain_type_keep_their_type(path):

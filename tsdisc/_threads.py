@@ -2,6 +2,7 @@
 
 import os
 import threading
+from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from numbers import Integral
@@ -38,15 +39,47 @@ def map_tasks(work: Callable[[Task], Result], tasks: Sequence[Task], n_jobs: int
             check_cancelled()
             results.append(work(task))
         return results
-    from concurrent.futures import ThreadPoolExecutor
+    return _on_threads(work, tasks, n_threads)
 
-    cancelled = threading.Event()
-    pool = ThreadPoolExecutor(n_threads, "tsdisc", _watch, (cancelled,))
+
+def _on_threads(work: Callable[[Task], Result], tasks: Sequence[Task], n_threads: int) -> list[Any]:
+    """The caller works too. Waking it for each result of a pool would cost short tasks a fifth."""
+    waiting, cancelled = deque(enumerate(tasks)), threading.Event()
+    results: list[Any] = [None] * len(tasks)
+    errors: dict[int, BaseException] = {}
+
+    def take_tasks(caught: type[BaseException]) -> None:
+        while not errors:
+            try:
+                i, task = waiting.popleft()
+            except IndexError:
+                return
+            try:
+                check_cancelled()
+                results[i] = work(task)
+            except caught as error:
+                errors[i] = error
+
+    def assist() -> None:
+        _this_thread.cancelled = cancelled
+        take_tasks(BaseException)
+
+    threads = [threading.Thread(target=assist, name="tsdisc") for _ in range(n_threads - 1)]
     try:
-        return [_wait_for(future) for future in [pool.submit(work, task) for task in tasks]]
+        for thread in threads:
+            thread.start()
+        take_tasks(Exception)
+        for thread in threads:
+            while thread.is_alive():  # in short turns, as in `_wait_for`
+                check_cancelled()
+                thread.join(0.1)
     finally:
         cancelled.set()
-        pool.shutdown(cancel_futures=True)
+        for thread in filter(threading.Thread.is_alive, threads):
+            thread.join()
+    if errors:
+        raise errors[min(errors)]
+    return results
 
 
 def detached(step: Callable[[], Result], n_values: int) -> Result:
@@ -73,10 +106,6 @@ def check_cancelled() -> None:
     """
     if hasattr(_this_thread, "cancelled") and _this_thread.cancelled.is_set():
         raise KeyboardInterrupt
-
-
-def _watch(cancelled: threading.Event) -> None:
-    _this_thread.cancelled = cancelled
 
 
 def _wait_for(future: Any) -> Any:

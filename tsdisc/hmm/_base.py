@@ -115,7 +115,8 @@ class HiddenMarkovModel(FamilyAttributes):
         )
 
     def _train(self, training: Training, columns: Columns, series: Series) -> None:
-        fits, sizes, evidence = {}, {}, {}
+        fits, sizes = {}, {}
+        evidence: dict[int, float] = {}
         for n_states in self._counts(training.known):
             emissions = blank_emissions(self, n_states, columns, training.pilot.values)
             blank = Model(self._blank_chain(n_states), emissions, self._duration(series))

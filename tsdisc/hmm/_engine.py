@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -151,8 +152,9 @@ def _run(
 def _tasks(kernel: Any) -> list[tuple[int, int]]:
     """Ranges of blocks. The model sets their size, so no sum depends on the count of threads."""
     size = BLOCKS_IN_A_TASK if kernel.n_states <= MANY_STATES else BLOCKS_IN_A_TASK // 4
-    firsts = range(0, kernel.n_blocks, size)
-    return [(first, min(first + size, kernel.n_blocks)) for first in firsts]
+    count = -(-kernel.n_blocks // size)
+    count += count % 2 if 1 < count < kernel.n_blocks else 0  # equal halves for two threads
+    return list(pairwise(i * kernel.n_blocks // count for i in range(count + 1)))
 
 
 def _mend(
