@@ -313,10 +313,10 @@ def on_long_inputs(cases: Iterator[Case]) -> None:
         for x in (shorter, longer):
             argument = case.given(x)
             tracemalloc.start()
-            first = seconds(case.ours, argument, 1)  # tracing slows only the quick ones much
+            first = seconds(case.ours, argument, 1)  # tracing slows loops in Python
             peaks.append(tracemalloc.get_traced_memory()[1])
             tracemalloc.stop()
-            times.append(seconds(case.ours, argument, 1) if first < 0.3 else first)
+            times.append(seconds(case.ours, argument, 1) if first < 3 else first)
             if not size:
                 theirs = peer_seconds(case, x, argument, 1)
                 ratio, size = theirs / times[-1], f" at {len(x):.0e}" * (theirs > SLOWEST_PEER)
