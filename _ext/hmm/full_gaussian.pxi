@@ -55,7 +55,7 @@ cdef class FullGaussian(Emission):
                     self.deviations(block, t, k, z[i])
                     distances[i], peaks[i] = splat(0), splat(self.log_peaks[k])
                     if gapped and lanes(gapped + t)[0]:
-                        peaks[i] += self.fill_gaps(k, z[i], NULL, NULL)
+                        self.fill_gaps(k, z[i], &peaks[i], NULL, NULL)
                 whitener = &self.whiteners[k, 0, 0]
                 for d in range(width):
                     for i in range(SIDE):
@@ -84,7 +84,7 @@ cdef class FullGaussian(Emission):
             for t in range(n_steps if gapped else 0):
                 self.deviations(block, t, k, z)
                 if lanes(gapped + t)[0]:
-                    self.fill_gaps(k, z, weights + t, statistics)
+                    self.fill_gaps(k, z, NULL, weights + t, statistics)
                 for d in range(width):
                     block.work[d * n_steps + t] = z[d]
             for d in range(width):
@@ -122,8 +122,9 @@ cdef class FullGaussian(Emission):
             gapped[t] = splat(isnan(lane_sum(gapped[t])))
         return gapped
 
-    cdef vec fill_gaps(self, Py_ssize_t k, vec* z, vec* weight, double* statistics) noexcept nogil:
-        """Complete z, and return the log of the factor that turns full density into marginal.
+    cdef void fill_gaps(self, Py_ssize_t k, vec* z, vec* log_peak, vec* weight,
+                        double* statistics) noexcept nogil:
+        """Complete z, and turn `log_peak`, if given, from the full density's to the marginal's.
 
         With `statistics`, also add the conditional covariances, and weigh empty samples zero.
         """
@@ -159,7 +160,8 @@ cdef class FullGaussian(Emission):
                         statistics[(missing[i] + 1) * (self.width + 1) + missing[j] + 1] += (
                             lanes(weight)[lane] * covariance[i * m + j]
                         )
-        return correction
+        if log_peak:
+            log_peak[0] += correction
 
 
 cdef inline void add_square(const Scatter* scatter, Py_ssize_t top, Py_ssize_t left,
