@@ -113,9 +113,10 @@ def test_a_fridge_that_reads_zero_with_flickers_has_two_levels(rng):
     watts = np.where(is_on, 130 + 4 * rng.standard_normal(len(is_on)), 0).round()
     watts[~is_on & (rng.random(len(is_on)) < 0.02)] = 2
     watts[295::400] = 900  # the compressor's start
-    result = discretize(watts)
-    assert result.n_levels == 2
-    assert np.count_nonzero(result.intervals["label"] == 1) == 28
+    averaged = np.convolve(watts, np.ones(4) / 4)[: len(watts)].round()
+    for result in map(discretize, (watts, np.column_stack([watts, averaged]))):
+        assert result.n_levels == 2
+        assert np.count_nonzero(result.intervals["label"] == 1) == 28
 
 
 def test_the_ventilation_units():
@@ -241,7 +242,9 @@ def test_gain_in_spread_is_the_likelihood_ratio(rng):
     values[is_second, 0] *= 4
     turned = values @ np.array([[0.6, 0.8], [-0.8, 0.6]])
     expected = 20_000 * (np.log(17 / 2 / 4) / 2 - LEAST_DIVERGENCE)
-    assert gain_in_spread(turned, is_second, np.full(2, 1e-6)) == pytest.approx(expected, rel=0.1)
+    assert gain_in_spread(turned, is_second, np.full(2, 1e-6), np.zeros(2)) == pytest.approx(
+        expected, rel=0.1
+    )
 
 
 @pytest.mark.usefixtures("cpu_level")

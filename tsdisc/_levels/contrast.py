@@ -26,7 +26,7 @@ WANDERING = (2.0, 3.6)
 FEWEST_SWITCHES, SHARP = 6, 7.0
 LEAST_AREA, LEAST_LENGTH = 4e-4, 0.05
 STEPS_IN_A_RANGE = 5
-LEVEL_PARAMETERS = 3  # a mean, a scale and a dwell
+SELDOM_PRICE = 2  # in parameters, for not recurring and again for being rare: chance does that
 
 
 class Contrast(NamedTuple):
@@ -79,7 +79,10 @@ class Contrasts:
                 self._combined(rows, residuals, gaps), first, second
             )
             yield contrast._replace(support=contrast.support - self.price * (len(gaps) - 1))
-            gain = gain_in_spread(residuals, self.labels[rows] == second, floors) - path_cost
+            gain = (
+                gain_in_spread(residuals, self.labels[rows] == second, floors, SLIGHT * self.ranges)
+                - path_cost
+            )
             yield Contrast(gain - self.price * len(gaps), 0, gain)
         for table in self.symbol_counts:
             counts = table[[first, second]]
@@ -94,19 +97,21 @@ class Contrasts:
         )
         trust = min(max((separation - WANDERING[0]) / (WANDERING[1] - WANDERING[0]), 0), 1)
         gain = trust * power * white + (1 - trust) * wandering - path_cost
-        share = min(self.shares[first], self.shares[second])
+        share = float(min(self.shares[first], self.shares[second]))
         is_large = share * height >= LEAST_AREA or share >= LEAST_LENGTH
         recurs = n_switches >= FEWEST_SWITCHES
         is_seen = height >= SLIGHT or (is_large and (recurs or separation > SHARP))
         support = gain if is_seen and separation > LEAST_SEPARATION else min(gain, 0)
-        support -= LEVEL_PARAMETERS * self.price
+        support -= self.price * (1 + SELDOM_PRICE * ((not recurs) + (share < LEAST_LENGTH)))
         is_clear = support > 0 and recurs and trust == 1 and share >= LEAST_LENGTH
         return Contrast(support, separation, gain, is_clear), path_cost
 
     def _combined(self, rows: Ints, residuals: Floats, gaps: Floats) -> Variable:
         """Modes may differ a little in many variables. This sum of them shows it best."""
         floors = self.survey.floors
-        weights = self.powers * gaps / (np.square(residuals).mean(axis=0) + floors**2)
+        weights = (
+            self.powers * gaps / (np.square(residuals).sum(axis=0) / (len(rows) or 1) + floors**2)
+        )
         values = np.empty(len(self.labels))
         values[rows] = np.einsum("tc,c->t", self.means[self.labels[rows]] + residuals, weights)
         return Variable(

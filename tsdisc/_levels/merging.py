@@ -79,8 +79,10 @@ class Merging:
     def _problem(self, model: Model) -> Problem:
         """Switching between states that overlap costs extra, or they would slice up the noise."""
         problem = model.problem(self.survey.samples)
+        if self.reluctance == 1:
+            return problem
         overlaps = np.interp(gaps_of(numbers_of(model)), OVERLAP, (1, 0))
-        np.fill_diagonal(overlaps, 0)
+        overlaps.flat[:: len(overlaps) + 1] = 0
         return problem._replace(transmat=problem.transmat * self.reluctance**overlaps)
 
     def _settled(self, model: Model, n_iterations: int) -> Settled:
@@ -159,7 +161,8 @@ class Merging:
 def gaps_of(numbers: Robust) -> Floats:
     """Between each two states, in units of their summed scales."""
     means, scales = numbers.means, numbers.scales
-    return np.linalg.norm((means - means[:, None]) / (scales + scales[:, None]), axis=2)
+    gaps = (means - means[:, None]) / (scales + scales[:, None])
+    return np.sqrt((gaps * gaps).sum(axis=2))
 
 
 def _joined(labels: Ints, pair: tuple[int, int]) -> Ints:

@@ -7,6 +7,7 @@ import numpy as np
 from tsdisc._typing import Floats
 
 FINEST = 1e-5  # of the range: the least scale of a level
+SMALLEST = 1e-295  # range: the inverse of its finest scale must not overflow
 LATTICE_SLACK = 0.1  # of a step
 
 
@@ -22,14 +23,14 @@ def scale_of(column: Floats) -> Scale:
     low, high = steady.min(), steady.max()
     jumps = np.diff(values)
     reach = max(high - low, 4 * _quantile(np.abs(jumps), 0.5)) or np.ptp(values) or abs(low) or 1.0
-    step = _step(values, jumps)
+    reach, step = max(reach, SMALLEST), _step(values, jumps)
     # Half a step keeps a level from settling on one rounded value. Without noise, though, those
     # values are the levels. Noise shows as jumps that are undone at once (Roll's estimator).
     steps = np.rint(np.clip(jumps, -3 * step, 3 * step) / step)
     steps[np.abs(steps) > 2] = 0
     noise = np.sqrt(max(0, -(steps[1:] * steps[:-1]).sum()) / len(values))
     floor = step / reach * min(max(2 * noise, 0.02), 0.5)
-    return Scale(low / 2 + high / 2, float(reach), max(float(floor), FINEST))
+    return Scale(low / 2 + high / 2, float(reach), min(max(float(floor), FINEST), 0.5))
 
 
 def _step(values: Floats, jumps: Floats) -> float:

@@ -24,7 +24,9 @@ def find_levels(survey: Survey, wanted: int | None, rng: np.random.Generator) ->
     if wanted:
         n_states = min(max(n_states, wanted + SPARE_STATES), MOST_STATES)
         found = _steady_or_fast(survey, wanted, n_states, rng)
-        return found if _are_distinct(survey, found.model) else _sliced(survey, found, rng)
+        if found.n_levels == wanted and _are_distinct(survey, found.model):
+            return found
+        return _sliced(survey, found, wanted, rng)
     found = _steady_or_fast(survey, None, n_states, rng)
     if found.n_levels > n_states - SPARE_STATES or _hides_steps(survey, found):
         more = _steady_or_fast(survey, None, MOST_TRIED, rng)
@@ -44,7 +46,7 @@ def _steady_or_fast(
         return found
     rival = fast.fit(fast_start(survey, n_states, rng), TRIAL_ITERATIONS).model
     scores = [_engine.log_likelihood(model.problem(survey.samples)) for model in (start, rival)]
-    if scores[1] <= scores[0]:
+    if scores[1] - scores[0] <= FAST_ADVANTAGE * len(survey.values):
         return found
     other = fast.run(rival)
     advantage = _path_evidence(survey, other.model) - _path_evidence(survey, found.model)
@@ -79,7 +81,7 @@ def _are_distinct(survey: Survey, model: Model) -> bool:
     return survey.duration > 1 or bool(np.bincount(labels, minlength=len(gaps)).all())
 
 
-def _sliced(survey: Survey, found: Found, rng: np.random.Generator) -> Found:
+def _sliced(survey: Survey, found: Found, wanted: int, rng: np.random.Generator) -> Found:
     """If time does not tell so many levels apart, they are clusters of the values."""
-    model = fast_start(survey, found.n_levels, rng)
+    model = fast_start(survey, wanted, rng)
     return found._replace(model=model, labels=_engine.viterbi(model.problem(survey.samples)).states)

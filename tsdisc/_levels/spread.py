@@ -9,8 +9,15 @@ LEAST_DIVERGENCE = 0.1  # nats a sample, along each axis
 SAMPLES_PER_COLUMN = 4
 
 
-def gain_in_spread(residuals: Floats, is_second: Bools, floors: Floats) -> float:
-    """Of two covariances over one, in nats: for the values, or for their increments."""
+def gain_in_spread(residuals: Floats, is_second: Bools, floors: Floats, slight: Floats) -> float:
+    """Of two covariances over one, in nats: for the values, or for their increments.
+
+    A column is left out if its deviation is `slight` or less on both sides.
+    """
+    if is_second.all() or not is_second.any():
+        return 0.0
+    shown = np.maximum(residuals[is_second].std(axis=0), residuals[~is_second].std(axis=0)) > slight
+    residuals, floors = residuals[:, shown], floors[shown]
     in_run = is_second[1:] == is_second[:-1]
     increments = np.diff(residuals, axis=0)[in_run] / np.sqrt(2)
     return max(
