@@ -136,9 +136,13 @@ def speed(_: Path) -> None:
         return datasets.enduring_states(n, 4, random_state=1).values
 
     x = series(1000)
-    peers = {"hmmlearn": lambda: sweep(x)}
+    short = [datasets.enduring_states(1000, k, random_state=k).values for k in range(2, 8)]
     harness.compare(
-        "1,000, against a sweep", lambda: tsdisc.discretize(x), peers, target=30, agree=None
+        "1,000, against a sweep",
+        lambda: [tsdisc.discretize(x) for x in short],
+        {"hmmlearn": lambda: [sweep(x) for x in short]},
+        target=30,
+        agree=None,
     )
 
     long = series(10**6)

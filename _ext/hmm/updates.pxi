@@ -40,3 +40,24 @@ def maximise_gaussian(const double[::1] statistics, const double[::1] units,
                 if moves_variances:
                     variances[k, d] *= sums[2] / sums[0] - shift * shift
                     variances[k, d] = max(variances[k, d], floors[d])
+
+
+def maximise_robust(const double[:, :, ::1] sums, const double[:, ::1] floors, double[:, ::1] means,
+                    double[:, ::1] scales, double[::1] shares, double least, double most):
+    """In place, from the statistics of `Robust`. A state without samples keeps what it has.
+
+    Dividing the squares by the weights, not the count, has the same fixed point and is quicker.
+    """
+    cdef Py_ssize_t k, d
+    cdef double seen, inliers, shift, growth
+    for d in range(means.shape[1]):
+        seen, inliers = 1e-30, 0
+        for k in range(means.shape[0]):
+            seen += sums[0, k, d]
+            inliers += sums[1, k, d]
+            if sums[2, k, d] > 1e-30:
+                shift = sums[3, k, d] / sums[2, k, d]
+                growth = sqrt(max(sums[4, k, d] / sums[2, k, d] - shift * shift, 0))
+                means[k, d] += shift * scales[k, d]
+                scales[k, d] = max(scales[k, d] * growth, floors[k, d])
+        shares[d] = min(max(1 - inliers / seen, least), most)

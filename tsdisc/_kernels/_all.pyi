@@ -14,6 +14,7 @@ from . import interval_forest as interval_forest
 from . import kmeans as kmeans
 from . import lagged_products as lagged_products
 from . import level_contrast as level_contrast
+from . import level_states as level_states
 from . import medoids as medoids
 from . import neighbors as neighbors
 from . import paa as paa

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tsdisc import _kernels
 from tsdisc._levels.contrast import Contrast, Contrasts
 from tsdisc._levels.correlation import tempered
 from tsdisc._levels.strays import merits_of
@@ -78,12 +79,12 @@ class Merging:
 
     def _problem(self, model: Model) -> Problem:
         """Switching between states that overlap costs extra, or they would slice up the noise."""
-        problem = model.problem(self.survey.samples)
-        if self.reluctance == 1:
-            return problem
-        overlaps = np.interp(gaps_of(numbers_of(model)), OVERLAP, (1, 0))
-        overlaps.flat[:: len(overlaps) + 1] = 0
-        return problem._replace(transmat=problem.transmat * self.reluctance**overlaps)
+        numbers, problem = numbers_of(model), model.problem(self.survey.samples)
+        transmat = problem.transmat.copy()
+        _kernels.level_states.hold_back(
+            numbers.means, numbers.scales, self.reluctance, *OVERLAP, transmat
+        )
+        return problem._replace(transmat=transmat)
 
     def _settled(self, model: Model, n_iterations: int) -> Settled:
         """Fit, drop the strays, and order the rest by mean."""
@@ -160,9 +161,9 @@ class Merging:
 
 def gaps_of(numbers: Robust) -> Floats:
     """Between each two states, in units of their summed scales."""
-    means, scales = numbers.means, numbers.scales
-    gaps = (means - means[:, None]) / (scales + scales[:, None])
-    return np.sqrt((gaps * gaps).sum(axis=2))
+    gaps = np.empty((len(numbers.means), len(numbers.means)))
+    _kernels.level_states.gaps(numbers.means, numbers.scales, gaps)
+    return gaps
 
 
 def _joined(labels: Ints, pair: tuple[int, int]) -> Ints:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from tsdisc import _kernels
 from tsdisc._levels.scale import scale_of
 from tsdisc._levels.sentinels import without_sentinels
 from tsdisc._typing import Bools, Floats, Ints
@@ -70,19 +71,14 @@ class Survey:
     def model_of(self, labels: Ints, inliers: Floats) -> Model:
         """From labelled samples. `inliers` are the numbers, with NaN for the untrusted ones."""
         n_states, width = int(labels.max()) + 1, len(self.floors)
-        means, deviations = np.empty((2, n_states, width))
-        for column, values in enumerate(inliers.T):
-            seen = ~np.isnan(values)
-            own, values = labels[seen], values[seen]
-            counts = np.bincount(own, minlength=n_states) + 1e-9
-            means[:, column] = np.bincount(own, values, n_states) / counts
-            squares = np.bincount(own, (values - means[own, column]) ** 2, n_states)
-            deviations[:, column] = np.sqrt((squares + 1e-9) / counts)
+        sizes, means, squares = np.zeros((3, n_states, width))
+        _kernels.level_states.moments(inliers, labels, sizes, means, squares)
+        deviations = np.sqrt((squares + 1e-9) / (sizes + 1e-9))  # 1 without samples
         parts: list[Emissions] = [
             Robust(
                 means=means,
                 scales=np.maximum(deviations, self.floors),
-                floors=np.tile(self.floors, (n_states, 1)),
+                floors=np.full(means.shape, self.floors),
                 centres=np.zeros(width),
                 reaches=np.ones(width),
                 shares=np.full(width, OUTLIER_SHARE),

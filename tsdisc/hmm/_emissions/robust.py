@@ -42,21 +42,10 @@ class Robust(Emissions):
         )
 
     def updated(self, statistics: Floats, fixed: tuple[str, ...] = ()) -> "Robust":
-        seen, inliers, weights, totals, squares = statistics.reshape(5, *self.means.shape)
-        weights = weights + 1e-30  # a state without samples keeps what it has
-        shifts = totals / weights
-        # Dividing by the weights, not the count, has the same fixed point and gets there sooner.
-        growth = np.sqrt(np.maximum((squares + 1e-30) / weights - shifts * shifts, 0))
-        shares = 1 - inliers.sum(axis=0) / (seen.sum(axis=0) + 1e-30)
-        return Robust(
-            self.means + shifts * self.scales,
-            np.maximum(self.scales * growth, self.floors),
-            self.floors,
-            self.centres,
-            self.reaches,
-            np.minimum(np.maximum(shares, OUTLIER_SHARES[0]), OUTLIER_SHARES[1]),
-            self.powers,
-        )
+        means, scales, shares = self.means.copy(), self.scales.copy(), self.shares.copy()
+        sums = statistics.reshape(5, *means.shape)
+        _kernels.hmm.maximise_robust(sums, self.floors, means, scales, shares, *OUTLIER_SHARES)
+        return Robust(means, scales, self.floors, self.centres, self.reaches, shares, self.powers)
 
     def moments(self) -> tuple[Floats, Floats]:
         return self.means, DEVIATION * self.scales
