@@ -19,6 +19,8 @@ cdef double LEAST_MARGIN = 1e-140
 SAFE_MARGIN = LEAST_MARGIN
 
 cdef enum:
+    FEW = 5  # states; the sums of more pairs do not fit the registers
+    BATCH = 4  # steps whose pairs are then added at once
     LEAD = 3  # steps by which exponentials are taken before they are needed
     LOOK_AHEAD = 512  # the most samples read to guess the vector that enters a block from the right
 
@@ -94,6 +96,21 @@ cdef inline bint sweep(Py_ssize_t n, Sweep s, bint until_merged) noexcept nogil:
     return False
 
 
+cdef inline void add_pairs(Py_ssize_t n, Py_ssize_t n_steps, const vec* filtered, const vec* later,
+                           vec* pairs) noexcept nogil:
+    cdef vec factors[BATCH]
+    cdef vec total
+    cdef Py_ssize_t i, j, t
+    for i in range(n):
+        for t in range(n_steps):
+            factors[t] = filtered[t * n + i]
+        for j in range(n):
+            total = pairs[i * n + j]
+            for t in range(n_steps):
+                total += factors[t] * later[t * n + j]
+            pairs[i * n + j] = total
+
+
 cdef inline vec combine(Py_ssize_t n, Tables* tables, const vec* leaving) noexcept nogil:
     """Turn likelihoods into posteriors and sum the pairs, less their factor transmat[i, j].
 
@@ -102,20 +119,20 @@ cdef inline vec combine(Py_ssize_t n, Tables* tables, const vec* leaving) noexce
     cdef vec registers[2 * MOST_UNROLLED]
     cdef vec* filtered = &registers[0] if n <= MOST_UNROLLED else tables.vectors + 2 * n
     cdef vec* later = filtered + n
-    cdef vec sums[MOST_UNROLLED * MOST_UNROLLED]
-    cdef vec* pairs = &sums[0] if n <= MOST_UNROLLED else tables.pairs
+    cdef vec sums[FEW * FEW]
+    cdef vec* pairs = &sums[0] if n <= FEW else tables.pairs
     cdef vec* likelihoods = tables.likelihoods
-    cdef const vec* forward = tables.forward
-    cdef const vec* backward = tables.backward
+    cdef vec* forward = tables.forward
+    cdef vec* backward = tables.backward
     cdef const vec* scales = tables.backward_scales
     cdef const vec* linked = tables.linked
-    cdef vec evidence, share, margin = splat(1), floor = splat(FLOOR)
-    cdef Py_ssize_t t, i, j
+    cdef vec evidence, share, message, margin = splat(1), floor = splat(FLOOR)
+    cdef Py_ssize_t t, i, j, n_steps = tables.n_steps
     for j in range(n):
         later[j] = leaving[j]
     for i in range(n * n):
         pairs[i] = splat(0)
-    for t in range(tables.n_steps - 1, -1, -1):
+    for t in range(n_steps - 1, -1, -1):
         evidence = splat(0)
         for i in range(n):
             filtered[i] = forward[t * n + i] * likelihoods[t * n + i] + floor
@@ -125,12 +142,19 @@ cdef inline vec combine(Py_ssize_t n, Tables* tables, const vec* leaving) noexce
         for i in range(n):
             filtered[i] *= share
             later[i] *= linked[t + 1]
-        for i in range(n):
+        for i in range(n if n <= FEW else 0):
             for j in range(n):
                 pairs[i * n + j] += filtered[i] * later[j]
         for i in range(n):
-            later[i] = (backward[t * n + i] * likelihoods[t * n + i] + floor) * scales[t]
-            likelihoods[t * n + i] = filtered[i] * backward[t * n + i]
+            message = backward[t * n + i]
+            if n > FEW:
+                forward[t * n + i], backward[t * n + i] = filtered[i], later[i]
+            later[i] = (message * likelihoods[t * n + i] + floor) * scales[t]
+            likelihoods[t * n + i] = filtered[i] * message
+        if n > FEW and t >= n_steps - n_steps % BATCH:
+            add_pairs(n, 1, forward + t * n, backward + t * n, pairs)
+        elif n > FEW and t % BATCH == 0:
+            add_pairs(n, BATCH, forward + t * n, backward + t * n, pairs)
     for i in range(n * n):
         tables.pairs[i] = pairs[i]
     return margin
