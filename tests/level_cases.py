@@ -69,6 +69,11 @@ def spiked(share, height):
     return alter
 
 
+def bursts(rng, x, path):
+    heights = (rng.random(len(x)) < 0.008) * rng.uniform(0.5, 2, len(x)) * np.ptp(x)
+    return x + np.convolve(heights, np.ones(3), "same")
+
+
 def sentinels(rng, x, path):
     return np.where(rng.random(len(x)) < 0.03, -9999, x)
 
@@ -134,6 +139,7 @@ FAMILIES = {
     "hum": with_noise(hum),
     "correlated": with_noise(lambda rng, n: correlated(rng, n, 0.9), n=5000, gap=(5, 7)),
     "spikes": altered(spiked(0.04, lambda rng, n: rng.uniform(0.5, 3, n))),
+    "bursts": altered(bursts),
     "scatter": altered(spiked(0.1, lambda rng, n: rng.uniform(-1, 1, n))),
     "sentinels": altered(sentinels),
     "rounded": altered(lambda rng, x, path: np.round(x / 2)),

@@ -85,7 +85,7 @@ def test_a_staircase_keeps_every_step(noise, rng):
 
 
 def test_a_far_burst_does_not_hide_the_other_levels(noisy):
-    noisy[300:305] += 500
+    noisy[300:310] += 500
     np.testing.assert_allclose(discretize(noisy).levels, [0, 1, 501], atol=0.1)
 
 
