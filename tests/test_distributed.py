@@ -4,6 +4,7 @@ import os
 import pickle
 import signal
 import sys
+from functools import partial
 
 import numpy as np
 import pytest
@@ -12,9 +13,10 @@ from numpy.testing import assert_allclose, assert_array_equal
 import tsdisc
 from tsdisc import distance, distributed, hmm
 from tsdisc._estimator import clone
+from tsdisc._series import as_series
 from tsdisc._series.collection import Collection
-from tsdisc.distributed._cluster import local_cluster
-from tsdisc.distributed._scattered import Scattered
+from tsdisc.distributed._cluster import local_cluster, packed
+from tsdisc.distributed._scattered import Held, Scattered
 
 dask = pytest.importorskip("dask")
 bag = pytest.importorskip("dask.bag")
@@ -168,11 +170,29 @@ def test_a_matrix_in_blocks_is_the_local_matrix(client, tmp_path, options, block
     assert found is mapped
 
 
+def delivered(thing):
+    """As Dask may deliver it: each array is a view of a message, at an odd address."""
+    buffers = []
+    header = pickle.dumps(thing, protocol=5, buffer_callback=buffers.append)
+    return pickle.loads(header, buffers=[memoryview(b"-" + bytes(b))[1:] for b in buffers])
+
+
+def test_the_arrays_of_a_model_arrive_aligned():
+    work = partial(getattr, np.ones(500), "flags")
+    assert not delivered(work)().aligned
+    assert delivered(packed(work))().aligned
+
+
+def test_a_part_tells_dask_its_size_and_arrives_aligned_if_it_moves():
+    part = Held(as_series(np.arange(500.0)))
+    assert dask.sizeof.sizeof(part) >= 4000
+    assert delivered(part).series.values.flags.aligned
+    assert_array_equal(delivered(part).series.values, part.series.values)
+
+
 def test_series_that_arrive_at_an_odd_address_are_measured():
-    X, buffers = Collection.of(sequences_of([40] * 5))[1:3], []
-    header = pickle.dumps(X, protocol=5, buffer_callback=buffers.append)
-    shifted = [memoryview(b"-" + bytes(buffer))[1:] for buffer in buffers]  # as from Dask's frames
-    arrived = pickle.loads(header, buffers=shifted)
+    X = Collection.of(sequences_of([40] * 5))[1:3]
+    arrived = delivered(X)
     assert len(arrived.values) == 80
     assert_array_equal(distance.pairwise(arrived), distance.pairwise(X))
 

@@ -1,8 +1,10 @@
 """The cluster that a call runs on."""
 
 import logging
-from collections.abc import Iterator
+import pickle
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 from tsdisc._optional import require
@@ -36,6 +38,15 @@ def connected(client: Any) -> Iterator[Any]:
         return
     with local_cluster(thread_count(-1)) as cluster, distributed.Client(cluster) as own:
         yield own
+
+
+def packed(work: Callable[..., Any]) -> Callable[..., Any]:
+    """`work` with its arrays inside one pickle. Sent apart, they would arrive unaligned."""
+    return partial(_call_packed, require("cloudpickle", "dask").dumps(work, protocol=4))
+
+
+def _call_packed(pickled: bytes, *arguments: Any) -> Any:
+    return pickle.loads(pickled)(*arguments)
 
 
 def _current(distributed: Any) -> Any:

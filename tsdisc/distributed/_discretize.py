@@ -11,7 +11,7 @@ from tsdisc._discretize import Discretizer
 from tsdisc._estimator import clone
 from tsdisc._optional import require
 from tsdisc._series.frames import unused_name
-from tsdisc.distributed._cluster import connected, n_threads
+from tsdisc.distributed._cluster import connected, n_threads, packed
 from tsdisc.distributed._parts import Member, key_names, parts_of_table
 
 PARTS_PER_THREAD = 8  # groups fall unevenly into parts, so idle workers need some to take over
@@ -81,7 +81,7 @@ def _run(
 ) -> Discretized:
     with connected(client) as client:
         parts = parts_of_table(data, by, columns, time, PARTS_PER_THREAD * n_threads(client))
-        work = partial(_label_part, label, key_names(by), time, _empty_folder(labels_to))
+        work = packed(partial(_label_part, label, key_names(by), time, _empty_folder(labels_to)))
         tasks = [require("dask", "dask").delayed(work)(part, i) for i, part in enumerate(parts)]
         done = [member for part in client.compute(tasks, sync=True) for member in part]
     if not done:

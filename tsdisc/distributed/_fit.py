@@ -7,11 +7,10 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from tsdisc._estimator import clone
-from tsdisc._series import Series
 from tsdisc._series.symbols import as_array, find_symbols
 from tsdisc.distributed._cluster import connected, n_threads
 from tsdisc.distributed._parts import Member, parts_of_sequences, parts_of_table
-from tsdisc.distributed._scattered import Scattered
+from tsdisc.distributed._scattered import Held, Scattered
 from tsdisc.hmm import HiddenMarkovModel, HybridHMM
 from tsdisc.hmm._columns import Columns
 
@@ -103,8 +102,8 @@ def _describe(columns: Columns) -> str:
     return f"{columns.names or columns.width} ({len(columns.symbols)} of categories)"
 
 
-def _read(columns: Columns, part: list[Member]) -> Series:
-    return columns.read(_sequences(part), lambda width: None, name="data")
+def _read(columns: Columns, part: list[Member]) -> Held:
+    return Held(columns.read(_sequences(part), lambda width: None, name="data"))
 
 
 def _sequences(part: list[Member]) -> list[Any]:

@@ -8,6 +8,7 @@ import numpy as np
 
 from tsdisc._series import Series
 from tsdisc._typing import Floats, Ints
+from tsdisc.distributed._cluster import packed
 from tsdisc.hmm import _engine, _pilot
 from tsdisc.hmm._em import Model
 from tsdisc.hmm._problem import Counts, samples_of
@@ -16,8 +17,21 @@ from tsdisc.hmm._training import unused_states
 STRETCH = np.dtype([(name, np.int64) for name in ("rank", "part", "start", "length")])
 
 
+class Held:
+    """A part's Series on its worker."""
+
+    def __init__(self, series: Series) -> None:
+        self.series = series
+
+    def __sizeof__(self) -> int:
+        return self.series.values.nbytes  # Dask moves parts that it takes to be small
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return packed(partial(Held, self.series)), ()
+
+
 class Scattered:
-    """`parts` are futures of a Series each. Dask reads one again if its worker is lost.
+    """`parts` are futures of a `Held` each. Dask reads one again if its worker is lost.
 
     Positions count along all the sequences in the user's order, so the pilot is the local one.
     """
@@ -69,11 +83,15 @@ class Scattered:
         seen = np.empty(0)
         for part in self.parts:
             if len(seen) < count:
-                seen = np.append(seen, self.client.submit(_seen, part, column, count).result())
+                found = self.client.submit(_on_series, _seen, part, column, count)
+                seen = np.append(seen, found.result())
         return seen
 
     def _map(self, work: Callable[..., Any], *arguments: Any) -> list[Any]:
-        return list(self.client.gather(self.client.map(work, self.parts, *arguments, pure=False)))
+        futures = self.client.map(
+            partial(_on_series, packed(work)), self.parts, *arguments, pure=False
+        )
+        return list(self.client.gather(futures))
 
 
 class _Values:
@@ -89,6 +107,10 @@ class _Values:
         if isinstance(index, tuple):  # of a column, it reads only the first values that are there
             return self.samples.first_seen(index[1], _pilot.SIZE)
         return self.samples.rows_at(index)
+
+
+def _on_series(work: Callable[..., Any], part: Held, *arguments: Any) -> Any:
+    return work(part.series, *arguments)
 
 
 def _stretches(series: Series, ranks: list[int], part: int) -> Any:
