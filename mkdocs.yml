@@ -40,6 +40,7 @@ nav:
   - index.md
   - Use:
       - discretize.md
+      - levels.md
       - choosing.md
       - plots.md
       - cli.md
@@ -65,7 +66,10 @@ nav:
       - from-hmmlearn.md
       - from-pyts.md
       - from-ruptures.md
-  - formulas.md
+  - Background:
+      - figures.md
+      - formulas.md
+      - architecture.md
   - API reference:
       - api/tsdisc.md
       - api/binning.md

@@ -80,6 +80,8 @@ KINDS = {
         [TEXT],
         lambda chain, _: (chain.stationary(), chain.states_),
     ),
+    "discretizer": (tsdisc.Discretizer(), [X], applied),
+    "discretizer_of_a_table": (tsdisc.Discretizer(), [FRAME], lambda m, x: applied(m, x)[:2]),
     "discretizer_of_an_hmm": (
         tsdisc.Discretizer(3, method="hmm", max_gap=pd.Timedelta("1D")),
         [FRAME["value"]],
