@@ -239,3 +239,13 @@ def test_a_table_on_its_side_is_refused():
 def test_sizes_at_the_ends_of_float64_are_refused(method, x):
     with pytest.raises(ValueError, match="outside the limits"):
         discretize(x, method=method)
+
+
+@pytest.mark.parametrize("method", ["auto", "variational"])
+@pytest.mark.parametrize("container", [np.array, list, pd.Series, pd.DataFrame])
+def test_truth_values_are_the_numbers_0_and_1(method, container):
+    flickering = (TRUTH == 1) ^ (np.random.default_rng(0).random(len(TRUTH)) < 0.03)
+    found = discretize(container(flickering), method=method)
+    expected = discretize(container(flickering.astype(float)), method=method)
+    np.testing.assert_array_equal(found.labels, expected.labels)
+    np.testing.assert_array_equal(found.levels, expected.levels, strict=True)

@@ -31,13 +31,21 @@ def split_columns(x: Any) -> list[Any]:
     return [x] if len(x.shape) == 1 else list(x.T)
 
 
-def holds_symbols(column: Any) -> bool:
-    """Whether a column is of categories by its type: text, truth values or a categorical."""
-    if str(column.dtype).lower().startswith(("cat", "enum", "bool", "str", "<u", "|s")):
+def holds_symbols(column: Any, is_among_others: bool) -> bool:
+    """Whether a column is of categories by its type: text or a categorical.
+
+    Truth values are the numbers 0 and 1, unless they are one of several columns of a frame.
+    """
+    kind = str(column.dtype).lower()
+    if kind.startswith("bool"):
+        return is_among_others
+    if kind.startswith(("cat", "enum", "str", "<u", "|s")):
         return True
     values = np.asarray(column)
     return values.dtype == object and any(
-        isinstance(value, bool) or not (isinstance(value, Number) or is_missing(value))
+        is_among_others
+        if isinstance(value, bool | np.bool_)
+        else not (isinstance(value, Number) or is_missing(value))
         for value in values
     )
 

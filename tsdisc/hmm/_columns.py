@@ -149,7 +149,8 @@ def _chosen(
     if choice is None:
         return []
     if isinstance(choice, str) and choice in ("all", "auto"):
-        return [i for i in range(width) if choice == "all" or holds_symbols(columns[i])]
+        is_mixed = len(names or ()) > 1
+        return [i for i in range(width) if choice == "all" or holds_symbols(columns[i], is_mixed)]
     chosen = set()
     for entry in [choice] if isinstance(choice, str | int) else choice:
         if names and entry in names:

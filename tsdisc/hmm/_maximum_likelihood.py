@@ -102,7 +102,8 @@ class MixedHMM(HiddenMarkovModel):
     """A table of Gaussian, count and categorical columns, which are independent given the state.
 
     Args:
-        categorical: Names or positions. "auto" takes text, truth values and categoricals.
+        categorical: Names or positions. "auto" takes text and categoricals, and truth values that
+            are one of several columns of a frame.
         counts: Names or positions of Poisson columns.
         covariance_type, min_variance, means, covariances: Of the Gaussian columns.
         rates, emissionprob: Starting values for the counts, and for one categorical column.
