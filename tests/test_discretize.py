@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import tsdisc
-from tsdisc import binning, discretize, hmm, preprocess
+from tsdisc import binning, discretize, hmm, preprocess, symbolic
 from tsdisc._discretize.methods import METHODS
 from tsdisc._discretize.misfits import without_context
 from tsdisc._series import as_series, blocks
@@ -249,3 +249,16 @@ def test_truth_values_are_the_numbers_0_and_1(method, container):
     expected = discretize(container(flickering.astype(float)), method=method)
     np.testing.assert_array_equal(found.labels, expected.labels)
     np.testing.assert_array_equal(found.levels, expected.levels, strict=True)
+
+
+@pytest.mark.parametrize("word_length", [8, 50, len(X)])
+@pytest.mark.parametrize("standardize", [True, False])
+def test_sax_as_the_method_gives_each_sample_the_symbol_of_its_frame(
+    word_length, standardize, tmp_path
+):
+    sax, x = symbolic.SAX(word_length, 5, standardize=standardize), (X - 14) / 6
+    expected = np.repeat(sax.transform(x), len(x) // word_length)
+    result = discretize(x, method=sax)
+    np.testing.assert_array_equal(result.labels, expected)
+    tsdisc.save(result.model, tmp_path / "sax.json")
+    np.testing.assert_array_equal(tsdisc.load(tmp_path / "sax.json").predict(x), expected)

@@ -22,6 +22,7 @@ from tsdisc.binning import Binning
 from tsdisc.hmm import GaussianMixture, Stream
 from tsdisc.hmm._columns import Columns
 from tsdisc.hmm._mixture import MemorylessHMM
+from tsdisc.symbolic import SAX
 
 PATIENCE = 3  # misfits in a row that a stream labels from their context
 
@@ -83,7 +84,7 @@ class Discretizer(Transformer):
         """A live labeller; see `tsdisc.hmm.Stream`."""
         self._check_fitted()
         if self.smoother_ is not None:
-            raise ValueError("a model with smooth= looks ahead, so it cannot label a stream")
+            raise ValueError("a model with smooth= or frames looks ahead, so it cannot stream")
         if isinstance(self.estimator_, Binning):
             return BinStream(np.ravel(self.estimator_.cuts_), self.bounds_)
         return self.estimator_.stream(lag=lag, patience=patience)
@@ -125,19 +126,29 @@ class Discretizer(Transformer):
         self.time_ = series.axes[0].name if series.axes else None
         self.by_ = series.groups.names if series.groups else None
         self.smoother_ = self._fit_smoother(series)
-        self._fit_estimator(self._new_estimator(), self._smoothed(series))
+        # SAX takes its cuts from the samples, and applies them to the means of frames.
+        training = series if isinstance(self.method, SAX) else self._smoothed(series)
+        self._fit_estimator(self._new_estimator(), training)
         is_categorical = bool(columns.symbols) and columns.width == 1
         self.names_ = level_names(self.names, self.levels_, is_categorical)
         return self
 
     def _fit_smoother(self, series: Series) -> Any:
-        if self.smooth is None:
+        smooth = self._frames_of_sax(series) if isinstance(self.method, SAX) else self.smooth
+        if smooth is None:
             return None
         if self.columns_.n_numbers < self.columns_.width:
             raise ValueError("smooth= is for numbers, not for categories or counts")
         from tsdisc._smoothing import fit_smoother
 
-        return fit_smoother(series, self.smooth)
+        return fit_smoother(series, smooth)
+
+    def _frames_of_sax(self, series: Series) -> tuple[str, int] | None:
+        if self.smooth is not None:
+            raise ValueError("SAX averages over its own frames; with smooth=, use method='sax'")
+        longest = int(np.diff(series.offsets).max())
+        window = -(-longest // check_count("word_length", self.method.word_length))
+        return ("paa", window) if window > 1 else None
 
     def _smoothed(self, series: Series) -> Series:
         if self.smoother_ is None:

@@ -5,9 +5,12 @@ from typing import Any
 
 from tsdisc._checks import check_choice
 from tsdisc._estimator import Estimator, clone
-from tsdisc.binning import Binning
+from tsdisc.binning import Binning, FixedCuts, SAXBinning
+from tsdisc.binning._cuts import gaussian_cuts
 from tsdisc.hmm import GaussianMixture
 from tsdisc.hmm._fitted import FittedModel
+from tsdisc.symbolic import SAX
+from tsdisc.symbolic._words import check_alphabet
 
 METHODS = {
     "auto": ("_levels", "LevelHMM"),
@@ -33,8 +36,11 @@ def estimator_for(
     if not isinstance(method, Estimator):
         module, name = METHODS[check_choice("method", method, METHODS)]
         method = getattr(import_module(f"tsdisc.{module}"), name)()
+    if isinstance(method, SAX):
+        size = check_alphabet(method.alphabet_size if n_levels is None else n_levels)
+        method = SAXBinning(size) if method.standardize else FixedCuts(gaussian_cuts(size).tolist())
     if not isinstance(method, Binning | FittedModel | GaussianMixture):
-        raise ValueError(f"method must be of tsdisc.binning or tsdisc.hmm, not {method!r}")
+        raise ValueError(f"method must be of tsdisc.binning or tsdisc.hmm, or SAX, not {method!r}")
     takes = method.get_params(deep=False)
     needed = needed | {next((name for name in COUNTS if name in takes), "n_levels"): n_levels}
     needed = {name: value for name, value in needed.items() if value is not None}
