@@ -407,3 +407,19 @@ def test_bad_input_is_named(model, x, message):
 def test_bad_labels_and_lengths_are_named(options, message):
     with pytest.raises(ValueError, match=message):
         hmm.GaussianHMM(2).fit(X, **options)
+
+
+@pytest.mark.parametrize("kind", [hmm.VariationalHMM, hmm.HybridHMM])
+@pytest.mark.parametrize("n_repeats", [1, 50])
+def test_a_variational_model_keeps_what_is_fixed_and_takes_back_its_estimates(kind, n_repeats):
+    states = np.tile(np.repeat([0, 1, 0, 1], 100), n_repeats)
+    x = 8 * states + np.random.default_rng(0).normal(size=len(states))
+    chain = {"startprob": [0.3, 0.7], "transmat": [[0.9, 0.1], [0.2, 0.8]]}
+    for name, value in chain.items():
+        model = kind(fixed=name, **{name: value}).fit(x)
+        assert getattr(model, f"{name}_").tolist() == value
+        assert np.diff(model.history_).min() > -1e-6
+        np.testing.assert_allclose(np.sort(model.means_.ravel()), [0, 8], atol=0.3)
+    copy = kind.from_params(model.startprob_, model.transmat_, model.means_, model.covariances_)
+    assert type(copy) is kind
+    assert copy.score(x) == pytest.approx(model.score(x), rel=1e-12)

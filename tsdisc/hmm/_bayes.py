@@ -43,6 +43,22 @@ class Dirichlet:
         return digamma(np.where(self.prior > 0, self.counts, 1)) - digamma(totals)
 
 
+class Certain(Dirichlet):
+    """Probabilities that the user has fixed, which `counts` holds."""
+
+    def updated(self, counts: Floats) -> "Certain":
+        return self
+
+    def mean(self) -> Floats:
+        return self.counts
+
+    def weights(self) -> Floats:
+        return self.counts
+
+    def divergence(self) -> float:
+        return 0.0
+
+
 def _log_beta(counts: Floats) -> float:
     from scipy.special import gammaln
 
@@ -55,10 +71,13 @@ class BayesChain(Chain):
         self.starts, self.rows = starts, rows
 
     @classmethod
-    def prior(cls, chain: Chain, concentration: float) -> "BayesChain":
+    def prior(cls, chain: Chain, concentration: float, fixed: tuple[str, ...] = ()) -> "BayesChain":
         starts = concentration * (chain.startprob > 0)
         rows = (concentration + chain.sticky * np.eye(len(starts))) * (chain.transmat > 0)
-        return cls(Dirichlet(starts, starts), Dirichlet(rows, rows))
+        return cls(
+            Certain(starts, chain.startprob) if "startprob" in fixed else Dirichlet(starts, starts),
+            Certain(rows, chain.transmat) if "transmat" in fixed else Dirichlet(rows, rows),
+        )
 
     def weights(self) -> tuple[Floats, Floats]:
         return self.starts.weights(), self.rows.weights()

@@ -1,7 +1,7 @@
 """HMMs fitted by variational Bayes."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from tsdisc.hmm._bayes import BayesCategorical, BayesChain, BayesFullGaussian, B
 from tsdisc.hmm._columns import Columns
 from tsdisc.hmm._em import Fit, Model
 from tsdisc.hmm._emissions import Categorical, Emissions, FullGaussian, Gaussian, product_of
+from tsdisc.hmm._maximum_likelihood import GaussianHMM
 from tsdisc.hmm._training import Training
 
 SMALLEST_PRIOR = 1e-10
@@ -44,14 +45,30 @@ class VariationalHMM(HiddenMarkovModel):
     rate: float | None = 0.01
     concentration: float = 1.0
 
+    @classmethod
+    def from_params(
+        cls, startprob: Any, transmat: Any, means: Any, covariances: Any, **options: Any
+    ) -> Self:
+        """A model that is ready for use, with these as its estimates. `fit` does not use them."""
+        shared = {name: options[name] for name in options.keys() & GaussianHMM().get_params()}
+        given = GaussianHMM.from_params(startprob, transmat, means, covariances, **shared)
+        options["covariance_type"] = given.covariance_type
+        model = cls(**options)
+        model._keep(given._model, given.columns_, given.n_parameters_)
+        return model
+
     @property
     def free_energy_(self) -> float:
         self._check_fitted()
         return float(self.history_[-1])
 
     def _learn_columns(self, X: Any, **options: Any) -> tuple[Columns, Series]:
-        if self._given:
-            raise ValueError(f"a variational model takes priors, not a value for {self._given[0]}")
+        for name in self._given:
+            if name not in self.fixed:
+                raise ValueError(
+                    f"a variational model takes priors, not a starting value for {name}; "
+                    f"to keep it as it is, pass fixed=[{name!r}]"
+                )
         return Columns.learn(X, self.categorical, None, **options)
 
     def _fit_count(self, blank: Model, training: Training, series: Series) -> Fit:
@@ -75,9 +92,8 @@ class VariationalHMM(HiddenMarkovModel):
                 parts.append(family.prior(part, centres, tau, shape, rate))
             elif isinstance(part, Categorical):
                 parts.append(BayesCategorical.prior(part, concentration))
-        return Model(
-            BayesChain.prior(blank.chain, concentration), product_of(parts), blank.duration
-        )
+        chain = BayesChain.prior(blank.chain, concentration, self._given)
+        return Model(chain, product_of(parts), blank.duration)
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
