@@ -262,3 +262,19 @@ def test_sax_as_the_method_gives_each_sample_the_symbol_of_its_frame(
     np.testing.assert_array_equal(result.labels, expected)
     tsdisc.save(result.model, tmp_path / "sax.json")
     np.testing.assert_array_equal(tsdisc.load(tmp_path / "sax.json").predict(x), expected)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: discretize(X).apply(X + 1000),
+        lambda: discretize([X, X], shared=False).apply([X, X + 1000]),
+        lambda: discretize(X, method=hmm.GaussianHMM(4, max_iter=2)),
+        lambda: hmm.GaussianMixture(4, max_iter=2).fit(X),
+        lambda: hmm.GaussianMixture(2).fit(X).predict(X + 1000),
+    ],
+)
+def test_warnings_point_at_the_line_of_the_user(call):
+    with pytest.warns(UserWarning, match="far from|still improving") as caught:
+        call()
+    assert {warning.filename for warning in caught} == {__file__}

@@ -181,7 +181,7 @@ class Discretizer(Transformer):
         return self.columns_.read(x, self._check_width, max_gap=self.max_gap, **options)
 
     def _label_new(self, series: Series) -> Labelling:
-        warn_of_misfits(series, labelling := self._label(series), stacklevel=4)
+        warn_of_misfits(series, labelling := self._label(series))
         return labelling
 
     def _label(self, series: Series) -> Labelling:

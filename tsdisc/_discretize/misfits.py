@@ -1,7 +1,5 @@
 """Where new data no longer fit the levels."""
 
-import warnings
-
 import numpy as np
 
 from tsdisc._results.discretization import Labelling
@@ -9,16 +7,16 @@ from tsdisc._series import Series
 from tsdisc._series.blocks import blocks
 from tsdisc._series.holes import TYPICAL_STEPS_IN_A_HOLE
 from tsdisc._typing import Bools, Ints
-from tsdisc._warnings import MisfitWarning
+from tsdisc._warnings import MisfitWarning, warn
 from tsdisc.hmm._fitted import MOST_MISFITS
 
 
-def warn_of_misfits(series: Series, labelling: Labelling, stacklevel: int) -> None:
+def warn_of_misfits(series: Series, labelling: Labelling) -> None:
     n_outliers = np.count_nonzero(labelling.outliers)
     n_seen = len(series) - np.count_nonzero(series.missing)
     if n_outliers > MOST_MISFITS * n_seen or len(labelling.misfit_stretches):
         message = f"{n_outliers} of {n_seen} samples are far from every level of the model"
-        warnings.warn(message, MisfitWarning, stacklevel=stacklevel)
+        warn(message, MisfitWarning)
 
 
 def without_context(series: Series, outliers: Bools) -> Ints:

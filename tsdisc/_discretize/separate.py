@@ -45,7 +45,7 @@ class SeparateDiscretizers(Estimator):
             if key not in self.models_:
                 raise ValueError(f"the model has no levels for the group {key!r}")
         result = self._discretize(series)
-        warn_of_misfits(series, result._labelling, stacklevel=3)
+        warn_of_misfits(series, result._labelling)
         return result
 
     def _fit(self, columns: Columns, series: Series) -> Self:

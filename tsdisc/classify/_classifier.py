@@ -1,7 +1,6 @@
 """What the classifiers share: the classes, `predict` and `score`."""
 
 import sys
-import warnings
 from typing import Any
 
 import numpy as np
@@ -9,6 +8,7 @@ import numpy as np
 from tsdisc._series.collection import Collection
 from tsdisc._series_estimator import SeriesEstimator
 from tsdisc._typing import Array, Floats, Ints
+from tsdisc._warnings import warn
 
 
 class Classifier(SeriesEstimator):
@@ -51,7 +51,7 @@ def _as_targets(y: Any, n_series: int) -> Array:
     targets = np.asarray(y)
     if targets.shape == (n_series, 1):
         kind = getattr(sys.modules.get("sklearn.exceptions"), "DataConversionWarning", UserWarning)
-        warnings.warn("A column-vector y was passed when a 1d array was expected", kind, 4)
+        warn("A column-vector y was passed when a 1d array was expected", kind)
         targets = targets[:, 0]
     if targets.shape != (n_series,):
         raise ValueError(f"y has the shape {targets.shape}, but there are {n_series} series")

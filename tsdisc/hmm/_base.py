@@ -1,7 +1,6 @@
 """Fitting by EM, as every HMM estimator does it."""
 
 import math
-import warnings
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
@@ -12,7 +11,7 @@ from tsdisc._series import Series, as_floats
 from tsdisc._series.values import is_several
 from tsdisc._threads import thread_count
 from tsdisc._typing import Ints
-from tsdisc._warnings import ConvergenceWarning
+from tsdisc._warnings import ConvergenceWarning, warn
 from tsdisc.hmm._chain import Chain, as_distribution, blank_chain
 from tsdisc.hmm._columns import Columns
 from tsdisc.hmm._em import Fit, Model
@@ -136,7 +135,7 @@ class HiddenMarkovModel(FamilyAttributes):
         self.unused_states_ = training.unused_states(model, training.samples)
         if not fit.converged and self.tol is not None:
             message = f"EM was still improving after max_iter={self.max_iter} iterations"
-            warnings.warn(message, ConvergenceWarning, stacklevel=4)
+            warn(message, ConvergenceWarning)
 
     @property
     def _given(self) -> tuple[str, ...]:

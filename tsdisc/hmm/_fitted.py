@@ -1,7 +1,6 @@
 """The uses of a fitted model, whatever its emissions and however it was fitted."""
 
 import math
-import warnings
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any
@@ -12,7 +11,7 @@ from tsdisc._checks import check_count, check_output
 from tsdisc._estimator import Estimator
 from tsdisc._series import Series
 from tsdisc._typing import Array, Bools, Floats, Ints
-from tsdisc._warnings import MisfitWarning
+from tsdisc._warnings import MisfitWarning, warn
 from tsdisc.hmm import _engine, _forecast
 from tsdisc.hmm._chain import Chain, as_distribution
 from tsdisc.hmm._columns import Columns
@@ -42,19 +41,19 @@ class FittedModel(Estimator):
 
     def predict(self, X: Any, *, lengths: Any = None, out: Ints | None = None) -> Any:
         """The most probable path. It is written to `out`, an int64 array, if that is given."""
-        series = self._read(X, lengths, warn=True)
+        series = self._read(X, lengths, warns=True)
         check_output(out, (len(series),), np.int64, series.values)
         return series.to_user(_engine.viterbi(self._problem(series), out).states)
 
     def predict_proba(self, X: Any, *, lengths: Any = None, out: Floats | None = None) -> Any:
         """Each state's probability at each sample, given the whole sequence."""
-        series = self._read(X, lengths, warn=True)
+        series = self._read(X, lengths, warns=True)
         check_output(out, (len(series), self.n_states_), np.float64, series.values)
         return series.to_user(_engine.posteriors(self._problem(series), out=out)[1])
 
     def filter(self, X: Any, *, lengths: Any = None) -> Any:
         """Each state's probability at each sample, given only the samples up to it."""
-        series = self._read(X, lengths, warn=True)
+        series = self._read(X, lengths, warns=True)
         problem = self._problem(series)
         table = _engine.try_filter(problem)
         if table is None:
@@ -150,15 +149,15 @@ class FittedModel(Estimator):
     def _problem(self, series: Series) -> Problem:
         return self._model.problem(samples_of(series), self.n_jobs)
 
-    def _read(self, X: Any, lengths: Any = None, *, y: Any = None, warn: bool = False) -> Series:
+    def _read(self, X: Any, lengths: Any = None, *, y: Any = None, warns: bool = False) -> Series:
         self._check_fitted()
         series = cut_by_lengths(self.columns_.read(X, self._check_width, name="X"), lengths, y)
-        if warn:
+        if warns:
             probed = series.values[:: -(-len(series) // SAMPLES_PROBED)]
             share = np.count_nonzero(misfits(self.emissions_, probed)) / len(probed)
             if share > MOST_MISFITS:
                 message = f"about {share:.0%} of the samples are far from every state of the model"
-                warnings.warn(message, MisfitWarning, stacklevel=3)
+                warn(message, MisfitWarning)
         return series
 
     def _label(self, series: Series) -> tuple[Ints, Floats, Bools]:
