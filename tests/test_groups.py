@@ -108,3 +108,27 @@ def test_several_columns_make_a_key():
 def test_bad_groups_are_named(x, options, message):
     with pytest.raises(ValueError, match=message):
         discretize(x, **options)
+
+
+@pytest.mark.parametrize("max_gap", [None, "3h"])
+def test_each_group_has_the_intervals_that_it_has_alone(max_gap):
+    hours = np.arange(48)
+    kinds = {
+        "even": ("2024-06-01", hours),
+        "newest first": ("2024-06-01", hours[::-1]),
+        "uneven": ("2024-06-01", hours + hours // 7 * 4),
+        "hole": ("2024-06-01", hours + 500 * (hours > 30)),
+        "repeated": ("2024-06-01", hours // 2),
+        "spring": ("2024-03-30", hours + (hours >= 26)),
+        "autumn": ("2024-10-26", hours - (hours > 26)),
+    }
+    parts = [
+        pd.DataFrame({"key": key, "t": np.datetime64(day, "h") + at, "v": hours // 12 % 2})
+        for key, (day, at) in kinds.items()
+    ]
+    options = {"method": "kmeans", "max_gap": max_gap}
+    together = discretize(pd.concat(parts, ignore_index=True), 2, by="key", **options).intervals
+    for key, part in zip(kinds, parts, strict=True):
+        alone = discretize(part[["t", "v"]], 2, **options).intervals
+        for field in ("start", "stop", "stop_time", "duration", "cut_off"):
+            np.testing.assert_array_equal(together[field][together["group"] == key], alone[field])

@@ -1,16 +1,18 @@
 """The time axis of one sequence: dates, durations or plain numbers."""
 
 import datetime
+import math
 import re
 from dataclasses import dataclass, field
 from functools import cache, cached_property
+from itertools import pairwise
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from tsdisc._series.blocks import blocks, rows_where
-from tsdisc._series.summer_time import NONE, are_set_back, repeated_hours, skipped_hours
+from tsdisc._series.summer_time import NONE, are_set_back, may_change, repeated_hours, skipped_hours
 from tsdisc._typing import Array, Floats, Ints
 
 SECOND = np.timedelta64(1, "s")
@@ -34,6 +36,7 @@ class Axis:
     # The first position after each change of the clock, in stamps that have no zone.
     set_back: Ints = field(default_factory=lambda: NONE)
     set_forward: Ints = field(default_factory=lambda: NONE)
+    longest_step: float = math.inf  # if it is known without a further pass
 
     @property
     def is_clock(self) -> bool:
@@ -42,6 +45,10 @@ class Axis:
     @property
     def has_clock_changes(self) -> bool:
         return len(self.set_back) + len(self.set_forward) > 0
+
+    @property
+    def moves(self) -> bool:
+        return 0 < self.longest_step < math.inf or bool(self.steps.any())
 
     def elapsed_at(self, rows: slice | Ints) -> Floats:
         """Time since the first stamp: seconds, or the units of a numeric axis."""
@@ -136,6 +143,28 @@ def as_axis(stamps: Array, zone: Any, name: Any, rows: Ints | None = None) -> Ax
             * (rows is None)
         )
     return axis
+
+
+def as_axes(stamps: Array, zone: Any, name: Any, rows: Ints, offsets: Ints) -> list[Axis]:
+    """Of sequences laid end to end. One pass over them all spares most a check of their own."""
+    ticks, firsts, lasts = as_ticks(stamps), offsets[:-1], offsets[1:] - 1
+    steps = np.zeros(len(ticks))
+    steps[:-1] = (ticks[1:] - ticks[:-1]) / ticks_per_unit(stamps.dtype)
+    steps[:-1][ticks[1:] < ticks[:-1]] = -1  # even if unsigned
+    steps[lasts] = np.nan
+    least, most = np.fmin.reduceat(steps, firsts), np.fmax.reduceat(steps, firsts)
+    is_plain = least >= 0
+    if stamps.dtype.kind == "M" and zone is None:
+        is_plain &= ~may_change(stamps[firsts], stamps[lasts])
+    axes = []
+    for i, (start, stop) in enumerate(pairwise(offsets.tolist())):
+        if is_plain[i]:
+            axes.append(Axis(stamps[start:stop], zone, name, False, longest_step=most.item(i)))
+            if least[i] == most[i] > 0:
+                axes[-1].step = most.item(i)
+        else:
+            axes.append(as_axis(stamps[start:stop], zone, name, rows[start:stop]))
+    return axes
 
 
 def _count_falls(ticks: Array) -> int:

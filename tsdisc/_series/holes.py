@@ -31,6 +31,11 @@ def unbroken_spans(axis: Axis | None, missing: Bools, max_gap: float | None) -> 
     return spans
 
 
+def has_no_hole(axis: Axis, max_gap: float | None) -> bool:
+    """A quick test for a sequence with no missing samples. False may mean that it is not known."""
+    return axis.longest_step <= (max_gap or TYPICAL_STEPS_IN_A_HOLE * axis.step)
+
+
 def _elapsed(axis: Axis | None, rows: slice | Ints) -> Floats | Ints:
     if axis is not None:
         return axis.elapsed_at(rows)

@@ -2,12 +2,12 @@
 
 import os
 from collections.abc import Callable, Hashable, Iterator, Mapping
-from itertools import accumulate, pairwise
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
 
-from tsdisc._series.axis import Axis, as_axis
+from tsdisc._series.axis import Axis, as_axes, as_axis
 from tsdisc._series.groups import Groups
 from tsdisc._series.series import Series, joined
 from tsdisc._series.stamps import as_stamps, holds_dates, holds_durations
@@ -149,11 +149,8 @@ def _axes(times: list[Any], tables: list[Floats], name: str) -> list[Axis]:
 
 def _axes_of_groups(time: Any, groups: Groups) -> list[Axis]:
     stamps, zone = as_stamps(time, len(groups.rows))
-    stamps, name = stamps[groups.rows], getattr(time, "name", None)
-    return [
-        as_axis(stamps[start:stop], zone, name, groups.rows[start:stop])
-        for start, stop in pairwise(groups.offsets.tolist())
-    ]
+    name = getattr(time, "name", None)
+    return as_axes(stamps[groups.rows], zone, name, groups.rows, groups.offsets)
 
 
 def _check_finite_parts(values: Floats, parts: list[Floats], labels: list[str]) -> bool:

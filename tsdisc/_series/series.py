@@ -11,7 +11,7 @@ import numpy as np
 from tsdisc._series.axis import Axis, as_seconds, is_plain_number, typical
 from tsdisc._series.blocks import blocks
 from tsdisc._series.groups import Groups
-from tsdisc._series.holes import unbroken_spans
+from tsdisc._series.holes import has_no_hole, unbroken_spans
 from tsdisc._typing import Array, Bools, Floats, Ints
 
 
@@ -75,7 +75,7 @@ class Series:
     @cached_property
     def own_steps(self) -> Floats:
         """The typical step of each sequence, or of them all where it has none."""
-        return np.array([axis.step if axis.steps.any() else self.step for axis in self.axes or ()])
+        return np.array([axis.step if axis.moves else self.step for axis in self.axes or ()])
 
     @cached_property
     def spans(self) -> Ints:
@@ -86,7 +86,10 @@ class Series:
         spans = []
         for i, (start, stop) in enumerate(pairwise(self.offsets.tolist())):
             axis, missing = self.axes[i] if self.axes else None, self.missing[start:stop]
-            spans.append(start + unbroken_spans(axis, missing, longest))
+            if axis and not (self.has_missing and missing.any()) and has_no_hole(axis, longest):
+                spans.append(np.array([[start, stop]]))
+            else:
+                spans.append(start + unbroken_spans(axis, missing, longest))
         return joined(spans)
 
     @property

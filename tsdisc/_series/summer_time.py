@@ -51,6 +51,12 @@ def repeated_hours(stamps: Array, step: float) -> Ints:
     return at[(steps == [1, 0, 1]).all(axis=1), 2]
 
 
+def may_change(firsts: Array, lasts: Array) -> Bools:
+    """Which ranges of stamps hold an hour at which clocks may skip or repeat."""
+    hours = _hours_of_change(SPRING_SUNDAYS + AUTUMN_SUNDAYS, firsts.dtype)
+    return hours.searchsorted(firsts, side="right") < hours.searchsorted(lasts, side="right")
+
+
 def _positions_at(stamps: Array, sundays: tuple[tuple[int, int], ...]) -> tuple[Array, Ints]:
     """The hours within the series at which clocks may change, and the first stamp from each."""
     hours = _hours_of_change(sundays, stamps.dtype)
