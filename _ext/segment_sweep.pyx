@@ -24,6 +24,8 @@ cdef enum:
     BLOCK = 16
     VECTORS = BLOCK // LANES
     RIVALS = 32  # earlier candidates that dual pruning tries against each one
+    MANY = 1024  # so many candidates show that pruning finds little: it then runs only
+    SELDOM = 16  # once in so many blocks
     SPACING = 8  # thinning leaves about this many candidates for each factor of e in age
 
 cdef double[BLOCK] RAMP = range(BLOCK)
@@ -93,6 +95,8 @@ cdef void sweep(Summary* kind, Sweep* w, Py_ssize_t first, Py_ssize_t stop) noex
             try_block(kind, w, least, winner)
         extend_candidates(kind, w)
         w.block += BLOCK
+        if MANY < w.n_candidates <= w.crowd and w.block % (SELDOM * BLOCK):
+            continue
         if Summary is Mean:
             if w.is_complete:
                 mark_covered(kind, w, w.block)

@@ -156,3 +156,9 @@ def test_a_search_of_hours_is_refused(monkeypatch):
         tsdisc.segment(x, cost="linear", penalty=50)
     assert len(tsdisc.segment(x, cost="mean", penalty=50).breaks) == 0
     assert len(tsdisc.segment(x + np.arange(40_000) / 100).breaks) == 0
+
+
+@pytest.mark.parametrize("count", [2, 3, 4, 6])
+def test_a_ramp_that_defeats_pruning_is_cut_into_equal_parts(count):
+    breaks = tsdisc.segment(np.arange(12_000), count, cost="mean").breaks
+    assert breaks.tolist() == list(range(0, 12_000, 12_000 // count))[1:]

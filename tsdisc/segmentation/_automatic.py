@@ -20,6 +20,7 @@ from tsdisc.segmentation._sweep import Partition, penalised_partition
 
 CROWD = 96  # of candidate starts; see `penalised_partition`
 MOST_ROUNDS = 40
+MOST_COMPARED = 256  # segments, on which a count's two costs are compared
 MARGIN = 0.5  # of the price of a break, by which a richer cost must win
 SETTLED = 1.1  # the penalty may still grow by this factor
 
@@ -113,6 +114,7 @@ def _beats(rival: Fit, holder: Fit) -> bool:
 def _spreads_differ(spreads: Fit, holder: Fit, count: int) -> bool:
     """Whether `count` segments, more than the noise alone would allow, earn a variance each by
     Schwarz's criterion. A quick search serves for both."""
+    count = min(count, max(MOST_COMPARED, holder.n_segments, spreads.n_segments))
     rival, held = (
         noise_left(fit.costs, Splitter(fit.costs, fit.size).grow(fit.costs.edges, count=count))
         for fit in (spreads._replace(costs=holder.costs.named("gaussian")), holder)  # in one unit

@@ -33,6 +33,9 @@ def counted_partition(costs: Costs, count: int, size: int) -> Ints:
     has_cheap_layers = count <= FEW_LAYERS and costs.kind.n_parameters * len(costs.values) == 1
     n_tries = count // 2 if has_cheap_layers else MOST_PENALTIES
     penalty, (edges, is_exact), _ = _nearest_penalty(costs, count, size, n_tries)
+    if has_cheap_layers and not is_exact:  # pruning fails here, and would in every layer
+        has_cheap_layers = False
+        penalty, (edges, is_exact), _ = _nearest_penalty(costs, count, size, MOST_PENALTIES)
     if not is_exact:
         edges = penalised_partition(costs, penalty, size).edges
     if len(edges) - 1 < count and penalty == 0:
