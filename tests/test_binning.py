@@ -24,6 +24,7 @@ from tsdisc.binning import (
     Persist,
     SAXBinning,
     SingleLink,
+    _mixture,
     apply_cuts,
     gaussian_cuts,
 )
@@ -310,3 +311,8 @@ def test_a_wide_or_skewed_level_is_one_bin(method):
     assert (method().fit_transform(uneven) == level).mean() > 0.999
     for skewed in (rng.lognormal(size=3000), rng.poisson(4, 3000)):
         assert method().fit(skewed).n_levels_ == 1
+
+
+def test_a_mixture_component_of_almost_no_weight_is_overtaken_without_overflow():
+    low, high = (_mixture._Component(*np.array(part)) for part in ([1e-320, 0, 1], [1, 1, 1]))
+    assert _mixture._overtaking(low, high) == pytest.approx(0.5 + np.log(1e-320))

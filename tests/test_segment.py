@@ -182,3 +182,9 @@ def test_bad_options_are_named(options, message):
 @pytest.mark.parametrize("method", METHODS.values())
 def test_scikit_learn_conventions(method):
     check_estimator(method(), expected_failed_checks={"check_fit1d": "1-D input is one series"})
+
+
+def test_values_at_both_ends_of_the_range_of_floats_are_cut_and_printed():
+    result = tsdisc.segment(np.repeat([1.7e308, -1.7e308], 20), 2)
+    assert result.breaks.tolist() == [20]
+    assert "-1.7e+308" in str(result)

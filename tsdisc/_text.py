@@ -25,7 +25,7 @@ def number_texts(numbers: Floats) -> list[str]:
     """Four digits, and more where a large offset would hide how the numbers differ."""
     finite = numbers[np.isfinite(numbers)]
     size = float(np.abs(finite).max(initial=0))
-    spread = float(np.ptp(finite)) if finite.size else 0
+    spread = float(finite.max()) - float(finite.min()) if finite.size else 0
     numbers, digits = np.where(np.abs(numbers) < ROUNDING * size, 0.0, numbers), LEAST_DIGITS
     if size:
         digits += int(math.log10(size / spread)) if 0 < spread < size else 0

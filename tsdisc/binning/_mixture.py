@@ -96,7 +96,8 @@ def _overtaking(low: _Component, high: _Component) -> float:
     """The value at which the density of `high` rises through that of `low`; infinite if none."""
     # At x above the lower mean, the log of their ratio is a x^2 + b x + c.
     a, b = (1 / low.variance - 1 / high.variance) / 2, (high.mean - low.mean) / high.variance
-    odds = math.log(high.weight / low.weight) + math.log(low.variance / high.variance) / 2
+    # A weight may be so small that a ratio to it would overflow.
+    odds = math.log(high.weight) - math.log(low.weight) + math.log(low.variance / high.variance) / 2
     c = odds - b * (high.mean - low.mean) / 2
     if b * b <= 4 * a * c:
         return -math.inf if c > 0 else math.inf
