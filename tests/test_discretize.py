@@ -278,3 +278,10 @@ def test_warnings_point_at_the_line_of_the_user(call):
     with pytest.warns(UserWarning, match="far from|still improving") as caught:
         call()
     assert {warning.filename for warning in caught} == {__file__}
+
+
+@pytest.mark.parametrize("method", ["auto", "hmm", "variational", "hybrid", "kmeans"])
+def test_there_are_no_more_levels_than_values(method):
+    result = discretize([0.05, 0.05, 0.95], 10, method=method)
+    assert (result.labels.tolist(), result.n_levels) == ([0, 0, 1], 2)
+    assert discretize([0.1, np.nan, 0.1], 3, method=method).n_levels == 1

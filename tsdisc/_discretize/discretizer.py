@@ -7,7 +7,7 @@ import numpy as np
 
 from tsdisc._checks import check_count
 from tsdisc._discretize.by_bins import BinStream, check_one_variable, label_by_bins
-from tsdisc._discretize.limits import check_width, checked_ranges
+from tsdisc._discretize.limits import check_width, checked_ranges, count_distinct
 from tsdisc._discretize.methods import estimator_for
 from tsdisc._discretize.misfits import warn_of_misfits, without_context
 from tsdisc._discretize.names import given_names, level_names
@@ -22,8 +22,10 @@ from tsdisc.binning import Binning
 from tsdisc.hmm import GaussianMixture, Stream
 from tsdisc.hmm._columns import Columns
 from tsdisc.hmm._mixture import MemorylessHMM
+from tsdisc.hmm._problem import MOST_STATES
 from tsdisc.symbolic import SAX
 
+PLAIN_HMMS = ("hmm", "variational", "hybrid")
 PATIENCE = 3  # misfits in a row that a stream labels from their context
 
 
@@ -163,6 +165,8 @@ class Discretizer(Transformer):
             levels = np.reshape(estimator.fit(series).levels_, (-1, 1))
             self.bounds_ = np.array([low - (high - low), high + (high - low)])  # of what fits
         else:
+            if self.method in PLAIN_HMMS and self.topology is None:
+                self._drop_spare_states(estimator, series)
             estimator._fit_series(self.columns_, series)
             _forget_start(estimator)
             blank = np.full((estimator.n_states_, series.n_variables), np.nan)
@@ -170,6 +174,12 @@ class Discretizer(Transformer):
         self.estimator_, self.levels_ = estimator, self.columns_.restore(levels)
         scores = getattr(estimator, "evidence_", {})
         self.evidence_ = {n: float(score - max(scores.values())) for n, score in scores.items()}
+
+    def _drop_spare_states(self, hmm: Any, series: Series) -> None:
+        """More states than there are values would give equal values different labels."""
+        if hmm.n_states and self.columns_.n_numbers == self.columns_.width == 1:
+            count = check_count("n_levels", hmm.n_states, most=MOST_STATES)
+            hmm.n_states = count_distinct(series.values[:, 0], count)
 
     def _read(self, x: Any, time: Any, by: Any) -> Series:
         self._check_fitted()

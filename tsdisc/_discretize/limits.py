@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from tsdisc._series import Series
+from tsdisc._series.blocks import blocks
 from tsdisc._typing import Floats
 from tsdisc.binning._cuts import LARGEST_VALUE
 
@@ -31,3 +32,13 @@ def checked_ranges(series: Series) -> Floats:
                 f"{LARGEST_VALUE:g}; rescale it, or use NaN if that is a code for no value"
             )
     return ranges
+
+
+def count_distinct(values: Floats, most: int) -> int:
+    """Of the values that are not missing, but no more than `most`."""
+    found = np.empty(0)
+    for rows in blocks(len(values)):
+        found = np.union1d(found, values[rows][~np.isnan(values[rows])])
+        if len(found) >= most:
+            return most
+    return len(found)
