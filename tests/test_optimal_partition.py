@@ -162,3 +162,10 @@ def test_a_search_of_hours_is_refused(monkeypatch):
 def test_a_ramp_that_defeats_pruning_is_cut_into_equal_parts(count):
     breaks = tsdisc.segment(np.arange(12_000), count, cost="mean").breaks
     assert breaks.tolist() == list(range(0, 12_000, 12_000 // count))[1:]
+
+
+@pytest.mark.parametrize("cost", ["mean", "gaussian", "linear"])
+def test_one_break_needs_no_sweep(cost, monkeypatch):
+    monkeypatch.setattr(_sweep, "MOST_PAIRS", 0)
+    x = np.repeat([0, 9], [700, 300]) + np.random.default_rng(0).normal(size=1000)
+    assert tsdisc.segment(x, 2, cost=cost).breaks.tolist() == [700]

@@ -26,8 +26,8 @@ Options = dict[int, tuple[float, list[int]]]  # count: the excess cost, and each
 
 
 def counted_partition(costs: Costs, count: int, size: int) -> Ints:
-    if count == len(costs.edges) - 1:
-        return costs.edges
+    if count <= len(costs.edges):  # no break to place, or one, which a single pass finds
+        return Splitter(costs, size).grow(costs.edges, count=count)
     if costs.kind.n_parameters > 1:
         check_work(costs, unpruned_pairs(costs, count))
     has_cheap_layers = count <= FEW_LAYERS and costs.kind.n_parameters * len(costs.values) == 1
