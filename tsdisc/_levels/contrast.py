@@ -37,7 +37,7 @@ class Contrast(NamedTuple):
 
     @property
     def rank(self) -> float:
-        """The lowest is merged first."""
+        """The lowest is merged first: by separation, and among close ones by gain."""
         if self.support > 0:
             return LEAST_SEPARATION + self.support
         return min(self.separation, LEAST_SEPARATION) + (math.tanh(self.gain / 40) - 1) / 2
@@ -67,22 +67,18 @@ class Contrasts:
 
     def _by_variable(self, first: int, second: int) -> Iterator[Contrast]:
         gaps, floors = self.means[second] - self.means[first], self.survey.floors
-        for column in zip(
-            self.inliers.T, floors, self.powers, abs(gaps) / self.ranges, strict=True
-        ):
+        heights = abs(gaps) / self.ranges
+        for column in zip(self.inliers.T, floors, self.powers, heights, strict=True):
             contrast, path_cost = self._in_mean(Variable(*column), first, second)
             yield contrast
         if len(gaps) > 1:
             rows = np.flatnonzero((self.labels == first) | (self.labels == second))
             residuals = np.nan_to_num(self.inliers[rows] - self.means[self.labels[rows]])
-            contrast, path_cost = self._in_mean(
-                self._combined(rows, residuals, gaps), first, second
-            )
+            combined = self._combined(rows, residuals, gaps)
+            contrast, path_cost = self._in_mean(combined, first, second)
             yield contrast._replace(support=contrast.support - self.price * (len(gaps) - 1))
-            gain = (
-                gain_in_spread(residuals, self.labels[rows] == second, floors, SLIGHT * self.ranges)
-                - path_cost
-            )
+            is_second = self.labels[rows] == second
+            gain = gain_in_spread(residuals, is_second, floors, SLIGHT * self.ranges) - path_cost
             yield Contrast(gain - self.price * len(gaps), 0, gain)
         for table in self.symbol_counts:
             counts = table[[first, second]]
@@ -109,9 +105,8 @@ class Contrasts:
     def _combined(self, rows: Ints, residuals: Floats, gaps: Floats) -> Variable:
         """Modes may differ a little in many variables. This sum of them shows it best."""
         floors = self.survey.floors
-        weights = (
-            self.powers * gaps / (np.square(residuals).sum(axis=0) / (len(rows) or 1) + floors**2)
-        )
+        variances = np.square(residuals).sum(axis=0) / (len(rows) or 1) + floors**2
+        weights = self.powers * gaps / variances
         values = np.empty(len(self.labels))
         values[rows] = np.einsum("tc,c->t", self.means[self.labels[rows]] + residuals, weights)
         return Variable(

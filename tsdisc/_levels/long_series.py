@@ -14,6 +14,7 @@ PILOT_SIZE = 2**15
 N_PROBES, PROBE_LENGTH = 1024, 16
 STEPS_IN_A_LAG = 8
 MOST_CHANGE = 0.25  # over a lag, as a share of the change between any two times
+DOUBT = 0.05  # of the noise: so that faint levels are not thinned by chance
 N_PARTS, CONTEXT = 64, 128
 LEAST_DISTANCE = 2.5  # in deviations
 FAR = 5  # from the median distance of a window, in steps from there to the ninth decile
@@ -35,7 +36,7 @@ def stride_for(values: Floats) -> int:
     stride = 1
     for lag in lags:
         change = _change(here, _probes(values, firsts + 2 * lag))
-        if (change - noise).sum() > MOST_CHANGE * (anywhere - noise).sum() - 0.05 * noise.sum():
+        if (change - noise).sum() > MOST_CHANGE * (anywhere - noise).sum() - DOUBT * noise.sum():
             break
         stride = lag // STEPS_IN_A_LAG
     return longest if 2 * stride > longest else stride
