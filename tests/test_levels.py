@@ -173,6 +173,13 @@ def test_a_long_series_keeps_a_level_seen_once(rng):
     assert np.mean(result.labels == truth) > 0.99
 
 
+def test_a_slight_rare_level_is_none_in_a_long_series_either(rng):
+    is_on = np.arange(400_000) % 1200 >= 900
+    watts = np.where(is_on, 130 + 4 * rng.standard_normal(len(is_on)), 0).round()
+    watts[(np.arange(len(watts)) % 12_000 - 300) // 20 == 0] = 8  # the lamp
+    np.testing.assert_array_equal(discretize(watts).labels, is_on)
+
+
 def test_slow_levels_and_slow_drift_in_a_long_series(rng):
     noise = level_cases.correlated(rng, 300_000, 0.9)
     clean, truth = level_cases.steps(rng, 3, len(noise), (5000, 20000), (6, 8))

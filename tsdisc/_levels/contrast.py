@@ -26,6 +26,7 @@ WANDERING = (2.0, 3.6)
 FEWEST_SWITCHES, SHARP = 6, 7.0
 LEAST_AREA, LEAST_LENGTH = 4e-4, 0.05
 STEPS_IN_A_RANGE = 5
+MANY_SWITCHES, SOME_TRUST = 500, 0.125  # so many make a gap clear at a lower separation
 SELDOM_PRICE = 2  # in parameters, for not recurring and again for being rare: chance does that
 
 
@@ -99,7 +100,8 @@ class Contrasts:
         is_seen = height >= SLIGHT or (is_large and (recurs or separation > SHARP))
         support = gain if is_seen and separation > LEAST_SEPARATION else min(gain, 0)
         support -= self.price * (1 + SELDOM_PRICE * ((not recurs) + (share < LEAST_LENGTH)))
-        is_clear = support > 0 and recurs and trust == 1 and share >= LEAST_LENGTH
+        is_tested = (recurs and trust == 1) or (n_switches >= MANY_SWITCHES and trust > SOME_TRUST)
+        is_clear = support > 0 and is_tested and share >= LEAST_LENGTH
         return Contrast(support, separation, gain, is_clear), path_cost
 
     def _combined(self, rows: Ints, residuals: Floats, gaps: Floats) -> Variable:

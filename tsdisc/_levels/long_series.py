@@ -8,6 +8,7 @@ from tsdisc._levels.survey import FARTHEST, numbers_of
 from tsdisc._series.blocks import blocks
 from tsdisc._typing import Floats, Ints
 from tsdisc.hmm._em import Model
+from tsdisc.hmm._emissions.robust import SLIGHT
 from tsdisc.hmm._pilot import Pilot, pilot_of
 
 PILOT_SIZE = 2**15
@@ -86,8 +87,12 @@ def with_misfits(pilot: Pilot, samples: Any, model: Model) -> Pilot:
 
 
 def _window_distances(values: Floats, model: Model) -> Floats:
-    """How far most samples of each window lie from any state, in the farthest column."""
+    """How far most samples of each window lie from any state, in the farthest column.
+
+    A slight distance is never far, or the added stretches would make a slight level seem common.
+    """
     means, deviations = numbers_of(model).core().moments()
+    deviations = np.maximum(deviations, SLIGHT * np.ptp(means, axis=0) / LEAST_DISTANCE)
     numbers = values[: len(values) // PROBE_LENGTH * PROBE_LENGTH : 2, : means.shape[1]]
     nearest = np.full(len(numbers), FARTHEST)
     with np.errstate(over="ignore"):

@@ -16,6 +16,7 @@ FIRST_STATES, FIRST_MODES, MOST_TRIED = 10, 12, 40
 SPARE_STATES = 3
 FAST_ADVANTAGE = 0.02  # nats a sample
 CLEAR_STEP = 5  # upper quartiles of the change between running medians
+BLURRED = 0.06  # of the range: the scale of a state that may hold several levels
 SAME = 0.05  # a gap, in summed scales
 
 
@@ -28,9 +29,14 @@ def find_levels(survey: Survey, wanted: int | None, rng: np.random.Generator) ->
             return found
         return _sliced(survey, found, wanted, rng)
     found = _steady_or_fast(survey, None, n_states, rng)
-    if found.n_levels > n_states - SPARE_STATES or _hides_steps(survey, found):
-        more = _steady_or_fast(survey, None, MOST_TRIED, rng)
-        return more if more.n_levels > max(found.n_levels, n_states - SPARE_STATES) else found
+    while n_states < MOST_TRIED:
+        is_full = found.n_levels > n_states - SPARE_STATES
+        if not (is_full or _hides_steps(survey, found)):
+            break
+        fewest = max(found.n_levels, FIRST_STATES - SPARE_STATES)
+        n_states = min(2 * n_states, MOST_TRIED) if is_full else MOST_TRIED
+        if (more := _steady_or_fast(survey, None, n_states, rng)).n_levels > fewest:
+            found = more
     return found
 
 
@@ -62,7 +68,8 @@ def _path_evidence(survey: Survey, model: Model) -> float:
 
 def _hides_steps(survey: Survey, found: Found) -> bool:
     """With too few states, many levels blur into a few, and clear steps are left inside runs."""
-    rows = np.flatnonzero(~np.isnan(found.inliers[:, 0]))
+    is_blurred = numbers_of(found.model).scales[:, 0] > BLURRED
+    rows = np.flatnonzero(~np.isnan(found.inliers[:, 0]) & is_blurred[found.labels])
     if len(rows) <= 5 or len(survey.floors) > 1 or survey.duration > 1:
         return False
     medians, labels = running_median(found.inliers[rows, 0], 5), found.labels[rows]
