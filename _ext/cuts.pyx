@@ -26,14 +26,17 @@ cdef struct Tally:
     Sum[GROUP] parts
 
 
-def apply_cuts(const floating[:] values, const double[::1] cuts, int64_t[::1] labels,
+def apply_cuts(const floating[:] values, const double[::1] cuts, int64_t[::1] labels=None,
                double[:, ::1] bins=None):
-    """labels[t] is the number of cuts at or below values[t], or -1 for NaN.
+    """labels[t], if given, is the number of cuts at or below values[t], or -1 for NaN.
 
     Each row of `bins`, if given, gets (count, mean, least value). An empty bin has no mean.
     """
     cdef double block[BLOCK]
     cdef double counted[BLOCK]
+    cdef int64_t unwanted[BLOCK]
+    cdef int64_t* own
+    cdef bint is_wanted = labels is not None
     cdef Py_ssize_t start = 0, size, padded, t, n_cuts = cuts.shape[0]
     cdef Tally* tallies = NULL if bins is None else new_tallies(n_cuts + 1)
     with nogil:
@@ -45,13 +48,13 @@ def apply_cuts(const floating[:] values, const double[::1] cuts, int64_t[::1] la
             else:
                 for t in range(size):
                     block[t] = values[start + t]
-            padded = label_block(block, size, &cuts[0] if n_cuts else NULL, n_cuts, counted,
-                                 &labels[start])
+            own = &labels[start] if is_wanted else &unwanted[0]
+            padded = label_block(block, size, &cuts[0] if n_cuts else NULL, n_cuts, counted, own)
             if tallies and n_cuts < LANES + LANES // 2:
                 for t in range(n_cuts + 1):
                     tally_bin(block, counted, padded, t, tallies + t)
             elif tallies:
-                tally_values(block, &labels[start], size, tallies)
+                tally_values(block, own, size, tallies)
             start += size
         if tallies:
             for t in range(n_cuts + 1):

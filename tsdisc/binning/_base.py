@@ -1,5 +1,6 @@
 """What every binning method shares. A method supplies `_cuts` and nothing else."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -42,7 +43,8 @@ class Binning(SeriesTransformer):
 
     def fit_transform(self, X: Any, y: Any = None) -> Any:
         series = as_series(X, name="X")
-        labels = self._fit_columns(series)
+        labels = [np.empty(len(series), np.int64) for _ in range(series.n_variables)]
+        self._fit_columns(series, labels)
         self._note_columns(series)
         return self._output(series, _as_table(labels))
 
@@ -65,20 +67,21 @@ class Binning(SeriesTransformer):
         raise NotImplementedError
 
     def _fit(self, series: Series) -> None:
-        self._fit_columns(series)
+        self._fit_columns(series, [None] * series.n_variables)
 
     def _transform(self, series: Series) -> Ints:
         return _as_table(list(map(bin_labels, series.values.T, self._by_column(self.cuts_))))
 
-    def _fit_columns(self, series: Series) -> list[Ints]:
+    def _fit_columns(self, series: Series, labels: Sequence[Ints | None]) -> None:
+        """Fills the array of `labels` of each column that has one."""
         n_levels = self.n_levels
         if n_levels is not None:
             n_levels = check_count("n_levels", n_levels, most=MAX_LEVELS)
         check_choice("inverse", self.inverse, ("mean", "median"))
         series.check_observed("X")
-        cuts, levels, labels = zip(
+        cuts, levels = zip(
             *(
-                self._fill_bins(values, self._cuts(series, column, n_levels))
+                self._fill_bins(values, self._cuts(series, column, n_levels), labels[column])
                 for column, values in enumerate(series.values.T)
             ),
             strict=True,
@@ -88,14 +91,13 @@ class Binning(SeriesTransformer):
             self.n_levels_ = np.array([len(column) for column in levels])
         else:
             self.cuts_, self.levels_, self.n_levels_ = cuts[0], levels[0], len(levels[0])
-        return list(labels)
 
     def _fill_bins(
-        self, values: Floats, found: Floats | RoundedCuts
-    ) -> tuple[Floats, Floats, Ints]:
-        """The final cuts, the level of each bin and the label of each value."""
+        self, values: Floats, found: Floats | RoundedCuts, labels: Ints | None
+    ) -> tuple[Floats, Floats]:
+        """The final cuts, and the level of each bin."""
         cuts, slack = found if isinstance(found, RoundedCuts) else (found, 0.0)
-        labels, bins = np.empty(len(values), np.int64), np.empty((len(cuts) + 1, 3))
+        bins = np.empty((len(cuts) + 1, 3))
         _kernels.cuts.apply_cuts(values, cuts - slack, labels, bins)
         counts, levels, least = bins.T.copy()
         filled = counts > 0
@@ -107,7 +109,7 @@ class Binning(SeriesTransformer):
         if not filled.all():
             edges = np.concatenate([np.nextafter(cuts[:1], -np.inf), cuts, cuts[-1:]])
             levels = np.where(filled, levels, edges[:-1] / 2 + edges[1:] / 2)
-        return cuts, levels, labels
+        return cuts, levels
 
     @staticmethod
     def _by_column(fitted: Any) -> list[Floats]:
