@@ -4,6 +4,7 @@ import _thread
 import multiprocessing
 import os
 import pkgutil
+import signal
 import subprocess
 import sys
 import threading
@@ -91,6 +92,14 @@ def test_one_model_serves_many_threads():
     pieces = np.split(X, 20)
     with ThreadPoolExecutor(8) as pool:
         np.testing.assert_equal(list(pool.map(use, pieces)), list(map(use, pieces)))
+
+
+@pytest.fixture(autouse=True)
+def ctrl_c_is_heard():
+    """A job that a shell starts in the background ignores it, and an endless call would not end."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
 
 
 def endless_fit(**options):

@@ -40,6 +40,7 @@ def _fit_all(
 ) -> tuple[dict[str, Discretization], dict[str, float]]:
     """Every method gets the same count of levels: the one given, or the one the first finds."""
     results, seconds, remarks, n_levels = {}, {}, [], options.levels
+    refusals: dict[str, list[str]] = {}
     with progress("comparing", len(methods)) as advance:
         for method in methods:
             started = time.perf_counter()
@@ -54,10 +55,11 @@ def _fit_all(
                     )
                     n_levels = n_levels or results[method].n_levels
                 except ValueError as error:
-                    remarks.append(f"left out {method}: {error}")
+                    refusals.setdefault(str(error), []).append(method)
             seconds[method] = time.perf_counter() - started
             remarks += [f"warning: {method}: {warning.message}" for warning in caught]
             advance()
+    remarks += [f"left out {', '.join(names)}: {cause}" for cause, names in refusals.items()]
     for remark in remarks:
         note(remark)
     if not results:
