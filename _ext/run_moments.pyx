@@ -29,12 +29,16 @@ cdef inline double sample(const floating[:] values, const uint8_t* ignored,
     return NAN if ignored != NULL and ignored[t] else values[t]
 
 
-cdef inline vec samples(const floating* values, const uint8_t* ignored,
+cdef inline vec samples(const floating[:] values, const uint8_t* ignored,
                         Py_ssize_t t) noexcept nogil:
     cdef vec x = splat(0), flags = splat(0)
     cdef Py_ssize_t lane
-    for lane in range(LANES):
-        lanes(&x)[lane] = values[t + lane]
+    if values.strides[0] == sizeof(floating):  # so that the compiler makes it one load
+        for lane in range(LANES):
+            lanes(&x)[lane] = (&values[t])[lane]
+    else:
+        for lane in range(LANES):
+            lanes(&x)[lane] = values[t + lane]
     if ignored == NULL:
         return x
     for lane in range(LANES):
@@ -60,10 +64,10 @@ cdef inline bint moments(const floating[:] values, const uint8_t* ignored, Py_ss
             deviation[0] = NAN
         return True
     origin = values[start] * scale
-    if values.strides[0] == sizeof(floating) and stop - start >= 4 * LANES:
+    if stop - start >= 4 * LANES:
         n_vectors = (stop - start) // LANES
         for t in range(n_vectors):
-            x = samples(&values[0], ignored, start + t * LANES) * splat(scale) - splat(origin)
+            x = samples(values, ignored, start + t * LANES) * splat(scale) - splat(origin)
             totals += where_equal(x, x, x, splat(0))
             counts += where_equal(x, x, splat(1), splat(0))
             reaches = vmax(vabs(x), reaches)
@@ -81,7 +85,7 @@ cdef inline bint moments(const floating[:] values, const uint8_t* ignored, Py_ss
     if n_vectors:
         totals = splat(0)
         for t in range(n_vectors):
-            x = samples(&values[0], ignored, start + t * LANES) * splat(scale) - splat(origin)
+            x = samples(values, ignored, start + t * LANES) * splat(scale) - splat(origin)
             x *= splat(per_reach)
             totals += where_equal(x, x, x * x, splat(0))
         squares = lane_sum(totals)
