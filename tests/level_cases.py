@@ -171,10 +171,14 @@ ONE_LEVEL = {
 }
 
 
-def cases(seed=0, counts=(2, 3, 4, 6)):
-    for index, (name, family) in enumerate(FAMILIES.items()):
+def cases_of(families, seed, counts):
+    for index, (name, family) in enumerate(families.items()):
         for k in counts:
             yield Case(name, *family(np.random.default_rng([seed, index, k]), k), k)
+
+
+def cases(seed=0, counts=(2, 3, 4, 6)):
+    yield from cases_of(FAMILIES, seed, counts)
     for index, (name, noise) in enumerate(ONE_LEVEL.items()):
         values = noise(np.random.default_rng([seed, index]), 2000)
         yield Case(f"one level, {name}", values, np.zeros(2000, int), 1)
@@ -219,9 +223,7 @@ TABLES = {
 
 
 def table_cases(seed=0, counts=(1, 2, 3, 5)):
-    for index, (name, family) in enumerate(TABLES.items()):
-        for k in counts:
-            yield Case(name, *family(np.random.default_rng([seed, index, k]), k), k)
+    return cases_of(TABLES, seed, counts)
 
 
 def sawing(rng, n):
@@ -271,6 +273,4 @@ HELD_OUT = {
 
 
 def held_out_cases(seed=0, counts=(2, 3, 4, 6)):
-    for index, (name, family) in enumerate(HELD_OUT.items()):
-        for k in counts:
-            yield Case(name, *family(np.random.default_rng([seed, index, k]), k), k)
+    return cases_of(HELD_OUT, seed, counts)

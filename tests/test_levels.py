@@ -8,11 +8,11 @@ import pytest
 import tsdisc
 from tsdisc import datasets, discretize
 from tsdisc._levels.correlation import correlation_times
-from tsdisc._levels.scale import running_median
 from tsdisc._levels.spread import LEAST_DIVERGENCE, gain_in_spread
 from tsdisc.hmm._emissions import Robust
 from tsdisc.hmm._problem import as_samples
 from tsdisc.metrics import adjusted_rand_index, matched_accuracy
+from tsdisc.preprocess._windows import running_median
 
 TWO = np.repeat([0, 1, 0, 1, 0], 200)
 

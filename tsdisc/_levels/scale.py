@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tsdisc._typing import Floats
+from tsdisc.preprocess._windows import running_median
 
 FINEST = 1e-5  # of the range: the least scale of a level
 SMALLEST = 1e-295  # range: the inverse of its finest scale must not overflow
@@ -54,18 +55,3 @@ def _step(values: Floats, jumps: Floats) -> float:
 def _quantile(values: Floats, share: float) -> float:
     rank = int(share * len(values))
     return float(np.partition(values, rank)[rank]) if len(values) else 0.0
-
-
-def running_median(values: Floats, window: int) -> Floats:
-    """Of 3 or 5 samples, along the first axis. The ends are mirrored."""
-    reach = window // 2
-    if len(values) <= reach:
-        return values
-    padded = np.concatenate([values[reach:0:-1], values, values[: -reach - 2 : -1][1:]])
-    shifted = [padded[i : i + len(values)] for i in range(window)]
-    if window == 5:  # the lowest and the highest of four cannot be the median
-        a, b, c, d, e = shifted
-        lows, highs = (np.minimum(a, b), np.minimum(c, d)), (np.maximum(a, b), np.maximum(c, d))
-        shifted = [np.maximum(*lows), np.minimum(*highs), e]
-    a, b, c = shifted
-    return np.maximum(np.minimum(a, b), np.minimum(np.maximum(a, b), c))

@@ -5,12 +5,12 @@ import math
 import numpy as np
 
 from tsdisc._levels.merging import RELUCTANCE, TRIAL_ITERATIONS, Found, Merging, gaps_of
-from tsdisc._levels.scale import running_median
 from tsdisc._levels.starts import fast_start, steady_starts
 from tsdisc._levels.survey import Survey, numbers_of, with_numbers
 from tsdisc.hmm import _engine
 from tsdisc.hmm._em import Model
 from tsdisc.hmm._problem import MOST_STATES
+from tsdisc.preprocess._windows import running_median
 
 FIRST_STATES, FIRST_MODES, MOST_TRIED = 10, 12, 40
 SPARE_STATES = 3
@@ -84,8 +84,10 @@ def _are_distinct(survey: Survey, model: Model) -> bool:
     gaps = gaps_of(numbers_of(model))
     if survey.values.shape[1] == 1 and np.count_nonzero(gaps < SAME) > len(gaps):
         return False
+    if survey.duration > 1:
+        return True
     labels = _engine.viterbi(model.problem(survey.samples)).states
-    return survey.duration > 1 or bool(np.bincount(labels, minlength=len(gaps)).all())
+    return bool(np.bincount(labels, minlength=len(gaps)).all())
 
 
 def _sliced(survey: Survey, found: Found, wanted: int, rng: np.random.Generator) -> Found:

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from tsdisc._levels.scale import running_median
+from tsdisc import _kernels
 from tsdisc._levels.survey import Survey
 from tsdisc._typing import Floats
 from tsdisc.hmm._em import Model
 from tsdisc.hmm._starts import k_means, running_mean
+from tsdisc.preprocess._windows import running_median
 
 WINDOWS = (5, 31)
 
@@ -16,7 +17,7 @@ WINDOWS = (5, 31)
 def steady_starts(survey: Survey, n_states: int, rng: np.random.Generator) -> Iterator[Model]:
     """Clusters of the smoothed series."""
     values = _filled(survey.numbers)
-    brief, steady = running_median(values, 3), running_median(values, 5)
+    brief, steady = _medians(values, 3), _medians(values, 5)
     for window in sorted({max(window, survey.duration) for window in WINDOWS}):
         yield _clustered(survey, running_mean(steady, window), brief, n_states, rng)
 
@@ -38,8 +39,11 @@ def _clustered(
 
 def _filled(values: Floats) -> Floats:
     """Each missing value as the last one seen, or the first."""
-    seen = ~np.isnan(values)
-    if seen.all():
-        return values
-    rows = np.where(seen, np.arange(len(values))[:, None], seen.argmax(axis=0))
-    return np.take_along_axis(values, np.maximum.accumulate(rows, axis=0), axis=0)
+    columns, filled = np.ascontiguousarray(values.T), np.empty(values.shape[::-1])
+    for column, target in zip(columns, filled, strict=True):
+        _kernels.gaps.carry(column, np.array([0]), np.array([len(column)]), 1, target)
+    return filled.T
+
+
+def _medians(values: Floats, window: int) -> Floats:
+    return np.column_stack([running_median(column, window) for column in values.T])

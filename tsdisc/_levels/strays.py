@@ -42,9 +42,8 @@ def merits_of(numbers: Robust, labels: Ints, is_near: Bools) -> Merits:
     as_level = np.where(shares > COMMON, sizes, lasting)
 
     as_part = np.where(is_wide, as_level, sizes + 1 + (shares > COMMON) - FEWEST_SAMPLES)
-    if (
-        numbers.width == 1
-    ):  # a few samples spread over a larger and narrower state: a spell of spikes
+    if numbers.width == 1:
+        # A few samples spread over a larger and narrower state are a spell of spikes.
         covers = (np.abs(means - means.T) < numbers.scales / 2) & (2 * widths < widths[:, None])
         covers &= sizes > sizes[:, None]
         as_part[is_wide & covers.any(axis=1) & (shares < MOST_IN_SPELLS)] = 0

@@ -10,7 +10,7 @@ from tsdisc import _kernels
 from tsdisc._levels.scale import scale_of
 from tsdisc._levels.sentinels import without_sentinels
 from tsdisc._typing import Bools, Floats, Ints
-from tsdisc.hmm._chain import Chain
+from tsdisc.hmm._chain import Chain, normalised
 from tsdisc.hmm._em import Model
 from tsdisc.hmm._emissions import Categorical, Emissions, Robust, product_of
 from tsdisc.hmm._pilot import Pilot
@@ -86,7 +86,8 @@ class Survey:
             )
         ]
         for counts, blank in zip(self.symbol_counts(labels, n_states), self.blanks, strict=True):
-            parts.append(Categorical(_as_shares(counts + blank.probabilities)))
+            counts += blank.probabilities
+            parts.append(Categorical(normalised(counts, counts)))
         chain = chain_of(steps_of(labels, n_states) + 1 / n_states)
         return Model(chain, product_of(parts), self.duration)
 
@@ -124,8 +125,4 @@ def with_numbers(model: Model, **changes: Floats) -> Model:
 
 
 def chain_of(steps: Floats) -> Chain:
-    return Chain(np.full(len(steps), 1 / len(steps)), _as_shares(steps))
-
-
-def _as_shares(counts: Floats) -> Floats:
-    return counts / counts.sum(axis=1, keepdims=True)
+    return Chain(np.full(len(steps), 1 / len(steps)), normalised(steps, steps))
